@@ -1,0 +1,148 @@
+"""The referee: how close to optimal any coefficients are, in float64, whoever found them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svmlab.svm.compute.compiling import compiled
+from svmlab.svm.compute.rows import Array
+from svmlab.svm.gram import Gram
+from svmlab.svm.products import ROUNDING
+
+_WORTH_SCREENING = 4e5  # cycles
+
+
+class Certificate(NamedTuple):
+    objective: float  # the dual's, maximised
+    gap: float  # (primal - dual) / primal
+    violation: float  # of the KKT conditions, and never less than float64 can resolve
+    intercept: float
+    noise: float  # the rounding error of a decision value
+
+
+class Referee:
+    """Computes the scores Kc from the data; it takes no gradient from a solver.
+
+    A row with a zero coefficient that lies clearly outside the margin adds nothing to the
+    objective, the gap or the violation. Float32 with a bound on its error is enough to show that.
+    All other rows are computed in float64, so the result is that of float64 throughout.
+    """
+
+    def __init__(self, gram: Gram, rows: Array, signs: Array, bounds: Array) -> None:
+        self._gram, self._rows, self._signs, self._bounds = gram, rows, signs, bounds
+        self._spread = gram.spread[rows]
+        self._coef, self._scores, self._error = np.zeros((3, len(rows)))
+        self._latest: Certificate | None = None
+
+    @property
+    def gradient(self) -> Array:
+        """At the coefficients last certified."""
+        return self._signs - self._scores
+
+    def resume(self, other: "Referee", factor: float) -> None:
+        """Know the scores of `factor` times what another referee, of the same rows, last saw."""
+        self._coef, self._scores = factor * other._coef, factor * other._scores
+        self._error = factor * other._error
+
+    def certify(self, coef: Array, intercept: float = np.nan) -> Certificate:
+        """Judge the coefficients with this intercept, or with the one that they imply."""
+        moved = (coef != self._coef).nonzero()[0]
+        if self._latest and not len(moved) and np.isnan(intercept):
+            return self._latest
+        support = coef.nonzero()[0]
+        if len(moved):
+            self._update(coef, moved, support)
+        while True:
+            *figures, doubtful = _judge(
+                coef, self._signs, self._bounds, self._scores, self._error, self._spread, intercept
+            )
+            if not len(doubtful):
+                self._latest = Certificate(*figures)
+                return self._latest
+            self._scores[doubtful] = self._sums(doubtful, support, coef, np.float64)
+            self._error[doubtful] = 0
+
+    def _sums(self, rows: Array | slice, columns: Array, coef: Array, dtype: type) -> Array:
+        return self._gram.sums(self._rows[rows], self._rows[columns], coef[columns], dtype)
+
+    def _update(self, coef: Array, moved: Array, support: Array) -> None:
+        change = coef - self._coef
+        noisy = self._latest is not None and self._latest.noise > 1e-10
+        if noisy or len(moved) > 0.7 * len(support):  # start afresh
+            change, moved = coef, support
+            self._scores[:] = self._error[:] = 0
+            rough = coef == 0
+        else:
+            rough = self._error > 0
+        self._coef = coef.copy()
+
+        margin = self._gram.float32_margin
+        if margin and self._gram.sums_cost(len(coef), len(moved)) > _WORTH_SCREENING:
+            error = margin * (abs(change[moved]) * self._spread[moved]).sum() * self._spread
+            rough &= error < 0.3
+            rows = rough.nonzero()[0]
+            self._scores[rows] += self._sums(rows, moved, change, np.float32)
+            self._error[rows] += error[rows]
+            rows = (~rough).nonzero()[0]
+            self._scores[rows] += self._sums(rows, moved, change, np.float64)
+        else:
+            self._scores += self._sums(slice(None), moved, change, np.float64)
+
+
+_EPSILON = ROUNDING[np.float64]
+
+
+@compiled()
+def _judge(
+    coef: Array,
+    signs: Array,
+    bounds: Array,
+    scores: Array,
+    error: Array,
+    spread: Array,
+    intercept: float,
+) -> tuple[float, float, float, float, float, Array]:
+    """A certificate's figures. They hold if no row is doubtful: rough, and able to change them."""
+    top, bottom = -np.inf, np.inf  # of the gradient, over the rows that can rise and can fall
+    free_sum, n_free, widest, variance = 0.0, 0, 0.0, 0.0
+    for i in range(len(coef)):
+        variance += (coef[i] * spread[i]) ** 2
+        if error[i] > 0:
+            continue
+        gradient, a = signs[i] - scores[i], signs[i] * coef[i]
+        if a < bounds[i] if signs[i] > 0 else a > 0:
+            top = max(top, gradient)
+        if a > 0 if signs[i] > 0 else a < bounds[i]:
+            bottom = min(bottom, gradient)
+        if 0 < a < bounds[i]:
+            free_sum, n_free, widest = free_sum + gradient, n_free + 1, max(widest, spread[i])
+    if np.isnan(intercept):
+        intercept = free_sum / n_free if n_free else (top + bottom) / 2
+
+    doubtful, n_doubtful = np.empty(len(coef), np.int64), 0
+    total, norm, loss, narrowest = 0.0, 0.0, 0.0, 1.0
+    for i in range(len(coef)):
+        gradient, margin = signs[i] - scores[i], signs[i] * (scores[i] + intercept)
+        if error[i] > 0:
+            if signs[i] > 0:
+                clear = gradient + error[i] < min(top, intercept)
+            else:
+                clear = gradient - error[i] > max(bottom, intercept)
+            if coef[i] != 0 or not clear:
+                doubtful[n_doubtful] = i
+                n_doubtful += 1
+            continue
+        total += signs[i] * coef[i]
+        norm += signs[i] * coef[i] * margin  # c'Kc, as sum(c) = 0
+        if bounds[i] == np.inf:
+            narrowest = min(narrowest, margin)
+        elif margin < 1:
+            loss += bounds[i] * (1 - margin)
+
+    dual = total - norm / 2
+    # A hard margin's primal must be feasible: scale the function until it is.
+    primal = norm / 2 / narrowest**2 + loss if narrowest > 0 else np.inf
+    scale = max(abs(primal), abs(dual))
+    gap = max(primal - dual, 0.0) / scale if 0 < scale < np.inf else min(scale, 1.0)
+    noise = 2 * _EPSILON * widest * np.sqrt(variance)
+    return dual, gap, max(top - bottom, noise), intercept, noise, doubtful[:n_doubtful]

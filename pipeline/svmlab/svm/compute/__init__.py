@@ -1,0 +1,1 @@
+"""The compiled arithmetic that every solver and every prediction is built from."""

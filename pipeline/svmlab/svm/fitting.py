@@ -1,0 +1,117 @@
+"""Solving a classifier's binary problems, one by one or side by side."""
+
+import inspect
+import time
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from svmlab.svm.certificate import Certificate
+from svmlab.svm.compute.rows import Array
+from svmlab.svm.control import Control, Progress, watcher
+from svmlab.svm.gram import Gram
+from svmlab.svm.problem import Problem
+from svmlab.svm.solvers import SOLVERS
+from svmlab.svm.threads import Item, Result, Team
+
+
+class Solution(NamedTuple):
+    """One binary problem's support rows, their signed coefficients, and how they were reached."""
+
+    rows: Array
+    coef: Array
+    bounded: Array
+    certificate: Certificate
+    iterations: int = 0
+    history: Array = np.empty((0, 3))
+    beyond_float64: bool = False
+
+
+def solution_of(problem: Problem, coef: Array, intercept: float = np.nan) -> Solution:
+    certificate = problem.referee.certify(coef, intercept)
+    support = coef.nonzero()[0]
+    sizes = abs(coef[support])
+    solution = Solution(
+        problem.rows[support], coef[support], sizes >= problem.bounds[support], certificate
+    )
+    if problem.limits is problem.bounds:
+        return solution
+    held = ~solution.bounded & (sizes >= problem.limits[support])
+    return solution._replace(beyond_float64=bool(held.any()))
+
+
+def one_sided(signs: Array) -> Solution | None:
+    """The constant solution, if weights of zero have left a problem without one of its classes."""
+    if 0 < np.count_nonzero(signs > 0) < len(signs):
+        return None
+    constant = Certificate(0.0, 0.0, 0.0, signs[0] if len(signs) else 0.0, 0.0)
+    return Solution(np.empty(0, np.int64), np.empty(0), np.empty(0, bool), constant)
+
+
+def option_names(solver: str) -> list[str]:
+    return list(inspect.signature(SOLVERS[solver]).parameters)[2:]
+
+
+class Fitter:
+    """Applies a classifier's solver settings to its problems, and reports their progress."""
+
+    def __init__(self, settings: Any, solver: str, n_problems: int) -> None:
+        self._solve = partial(SOLVERS[solver], **settings.solver_options or {})
+        self._control = partial(
+            Control,
+            tol=settings.tol,
+            max_iter=np.inf if settings.max_iter < 0 else settings.max_iter,
+            deadline=time.monotonic() + (settings.max_time or np.inf),
+            shrinking=settings.shrinking,
+            seed=_seed(settings.random_state),
+        )
+        self._watcher = watcher.get() or (_print_progress if settings.verbose else None)
+        self._tol, self._n_problems, self._done = settings.tol, n_problems, 0
+
+    def solve(self, problem: Problem) -> tuple[Array, Solution]:
+        control = self._control(notify=self._notify if self._watcher else None)
+        coef = self._solve(problem, control)
+        problem.check_separable(coef)
+        solution = solution_of(problem, coef)
+        last = control.iterations, solution.certificate.objective, solution.certificate.violation
+        self._done += 1
+        if self._watcher:
+            self._notify(control.iterations, solution.certificate.violation)
+        history = np.array([*control.history, last])
+        return coef, solution._replace(iterations=control.iterations, history=history)
+
+    def _notify(self, iterations: int, violation: float) -> None:
+        assert self._watcher
+        self._watcher(Progress(self._done, self._n_problems, iterations, violation, self._tol))
+
+
+def _seed(random_state: Any) -> int:
+    if isinstance(random_state, np.random.RandomState):
+        return int(random_state.randint(2**31 - 1))
+    return int(random_state or 0)
+
+
+def _print_progress(progress: Progress) -> None:
+    print(
+        f"{progress.problems_done} of {progress.n_problems} problems solved; "
+        f"iteration {progress.iterations}, violation {progress.violation:.2e}"
+    )
+
+
+def for_each(
+    task: Callable[[Gram, Item], Result],
+    items: Sequence[Item],
+    gram: Gram,
+    threads: int,
+    memory: float,
+    side_by_side: bool,
+) -> list[Result]:
+    """Run the tasks on a thread each, or one after another with all the threads."""
+    if side_by_side and threads > 1:
+        return Team(threads).map(
+            lambda one: partial(task, gram.using(one, memory / threads)), items
+        )
+    gram = gram.using(Team(threads), memory)
+    return [task(gram, item) for item in items]

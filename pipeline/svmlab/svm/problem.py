@@ -1,0 +1,60 @@
+"""The one problem that every solver takes.
+
+With signs t = +1 or -1, and coefficients c = t a for the usual multipliers a:
+
+    maximise  t'c - c'Kc / 2   subject to   sum(c) = 0  and  0 <= t c <= bounds.
+
+Its gradient is t - Kc. Weights, the hard margin, multiclass schemes and folds change only the
+rows, signs and bounds.
+"""
+
+import numpy as np
+
+from svmlab.svm.certificate import Referee
+from svmlab.svm.compute.rows import Array
+from svmlab.svm.gram import Gram
+
+# Past this multiplier times K(x, x), rounding it to float64 alone moves decision values by 1e-3.
+_RESOLVABLE = 1e13
+
+
+class Problem:
+    """`rows` picks the problem's rows from `gram`. All other arrays have one entry for each."""
+
+    def __init__(
+        self, gram: Gram, rows: Array, signs: Array, bounds: Array, start: Array | None = None
+    ) -> None:
+        self.gram, self.rows, self.signs, self.bounds = gram, rows, signs, bounds
+        self.referee = Referee(gram, rows, signs, bounds)
+        self.hard = bounds[0] == np.inf
+        # Solvers stay within `limits`, which are finite. The referee judges by the true bounds.
+        self.limits = bounds
+        if self.hard or bounds.max() * gram.size.max() ** 2 > _RESOLVABLE:
+            squares = gram.size[rows] ** 2
+            typical = np.median(squares) or squares.max() or 1.0
+            self.limits = np.minimum(bounds, _RESOLVABLE / np.maximum(squares, typical))
+        self.lower = np.minimum(signs * self.limits, 0)
+        self.upper = np.maximum(signs * self.limits, 0)
+        self.start = None if start is None else self.feasible(start)
+
+    def feasible(self, coef: Array) -> Array:
+        """Coefficients near these that meet the constraints, with as few bounds left as can be."""
+        coef = np.clip(coef, self.lower, self.upper)
+        excess = coef.sum()
+        if abs(excess) <= 1e-15 * abs(coef).sum():
+            return coef
+        free = (self.lower < coef) & (coef < self.upper)
+        room = np.minimum(coef - self.lower, self.upper - coef)
+        heavy = coef * excess > 0
+        for share in room, abs(coef) * (heavy & free), abs(coef) * heavy:
+            if share.sum() >= abs(excess):
+                break
+        return np.clip(coef - excess / share.sum() * share, self.lower, self.upper)
+
+    def check_separable(self, coef: Array) -> None:
+        """Under a hard margin, multipliers that grow to their limits show that there is none."""
+        if self.hard and (abs(coef) > self.limits / 10).any():
+            raise ValueError(
+                "C=inf asks for a hard margin, but the classes are not separable with this kernel "
+                "(or by too little for float64). Use a finite C."
+            )
