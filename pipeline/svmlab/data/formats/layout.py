@@ -1,0 +1,134 @@
+"""Where the table starts among the first rows of a text file or a sheet."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from statistics import median, mode
+
+from svmlab.data.dates import is_date
+from svmlab.data.numerals import is_number
+from svmlab.data.options import Options
+from svmlab.data.text import MISSING_VALUE, key, keys
+from svmlab.data.wording import counted, listed
+from svmlab.errors import UserError
+
+Row = Sequence[str]
+_COLUMNS_SEEN = 50
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str] | None
+    start: int  # the index of the first row of data
+    width: int
+    notes: list[str]
+
+
+def find_layout(rows: Sequence[Row], source: str, options: Options) -> Layout:
+    filled = [i for i in range(options.skip_rows or 0, len(rows)) if _filled(rows[i])]
+    if not filled:
+        return Layout(None, len(rows), 1, [])
+    width = mode(len(rows[i]) for i in reversed(filled[len(filled) // 3 :]))
+    titles = 0 if options.skip_rows is not None else _titles([rows[i] for i in filled], width)
+    top, body = rows[filled[titles]], [rows[i] for i in filled[titles + 1 :]]
+    notes = [f"Skipped {counted(titles, 'row')} above the table in {source}."] if titles else []
+    if _is_header(top, body, source, options):
+        return Layout(_fit_header(top, body, width), filled[titles] + 1, width, notes)
+    notes.append(f"{source} has no header, so its columns are named by position from 0.")
+    return Layout(None, filled[titles], width, notes)
+
+
+def _filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_date(cell.strip())
+
+
+def _titles(rows: Sequence[Row], width: int) -> int:
+    """How many rows stand above the table: titles, comments and groups of columns."""
+    usual = median(map(_filled, rows[len(rows) // 2 :]))
+    for place, (row, below) in enumerate(pairwise(rows)):
+        count, words_below = _filled(row), not any(map(_is_value, below))
+        if len(row) == width and any(map(is_number, row[:1] if count <= 2 else row)):
+            return place
+        narrow = len(row) < width - 1 or count <= usual / 2 or count == 1 < usual
+        # A row of words over a fuller one is a title, if the table has numbers to tell by.
+        outdone = count < _filled(below) and words_below and any(map(_is_value, rows[-1]))
+        if not (narrow or outdone) or (len(row) == width and _all_as_wordy(rows[place:])):
+            return place
+    return 0
+
+
+def _all_as_wordy(rows: Sequence[Row]) -> bool:
+    """Whether a thinly filled row is data all the same: its values recur in their columns."""
+    return all(
+        any(cell == row[place] for row in rows[1:] if place < len(row))
+        for place, cell in enumerate(rows[0])
+        if cell.strip()
+    )
+
+
+def _is_header(top: Row, body: Sequence[Row], source: str, options: Options) -> bool:
+    if options.header is not None:
+        return options.header
+    names = keys(name for name in [*options.known_names, options.target or "0"] if name)
+    if any(key(cell) in names and not is_number(cell) for cell in top):
+        return True
+    # Labels stand at either end of a wide table.
+    places = sorted({*range(len(top))[:_COLUMNS_SEEN], *range(len(top))[-_COLUMNS_SEEN:]})
+    names_over_values, values, recurring = [], [], False
+    for place in places:
+        below = [row[place] for row in body if place < len(row) and row[place].strip()]
+        if _is_value(top[place]):
+            values.append(top[place])
+        elif key(top[place]) in MISSING_VALUE:
+            continue
+        elif sum(map(_is_value, below[:20])) > len(below[:20]) / 2:
+            names_over_values.append(top[place])
+        else:
+            recurring |= key(top[place]) in keys(set(below))
+    if len(names_over_values) > len(values):
+        return True
+    if recurring:
+        return False
+    if not values:
+        return not options.known_headless
+    if _are_numbered_columns(top, body):
+        return True
+    if names_over_values:
+        raise UserError(
+            f"the first row of {source} holds both numbers and {listed(names_over_values, 3)}; "
+            "set dataset.header=true if it names the columns, or correct it"
+        )
+    return False
+
+
+def _are_numbered_columns(top: Row, body: Sequence[Row]) -> bool:
+    """Names such as 0, 1, 2 or years or wavelengths rise evenly, as the rows below do not."""
+
+    def rises_evenly(row: Row) -> bool:
+        numbers = [int(cell) for cell in row if cell.strip().isdecimal()]
+        steps = {after - before for before, after in pairwise(numbers)}
+        complete = len(numbers) == sum(map(is_number, row))
+        return complete and len(numbers) >= 3 and len(steps) == 1 and min(steps) > 0
+
+    def looks_alike(row: Row) -> bool:
+        return rises_evenly(row) or all(cell.strip().isdecimal() for cell in row)
+
+    if not body or not rises_evenly(top):
+        return False
+    telling = len(top) > 5 or not all(map(looks_alike, body))
+    return telling and not any(map(rises_evenly, body))
+
+
+def _fit_header(top: Row, body: Sequence[Row], width: int) -> list[str]:
+    """Match the header to rows that have a last separator, or R's unnamed row names."""
+    header = list(top)
+    while len(header) > width and not header[-1].strip():
+        header.pop()
+    if len(header) == width - 1:
+        ends_empty = not any(row[-1].strip() for row in body)
+        return [*header, ""] if ends_empty else ["", *header]
+    return header
