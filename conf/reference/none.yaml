@@ -1,0 +1,2 @@
+# Fit our model alone.
+name: none

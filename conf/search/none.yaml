@@ -1,0 +1,2 @@
+# Fit C and kernel.gamma as they are set.
+name: none

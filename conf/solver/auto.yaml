@@ -1,0 +1,2 @@
+# Whichever of smo and linear suits the problem.
+name: auto

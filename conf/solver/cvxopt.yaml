@@ -1,0 +1,2 @@
+# The dual as a quadratic program. It holds the whole kernel matrix.
+name: cvxopt

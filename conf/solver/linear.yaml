@@ -1,0 +1,2 @@
+# For the linear kernel only.
+name: linear

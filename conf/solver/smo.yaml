@@ -1,0 +1,2 @@
+# Block sequential minimal optimisation, for any kernel and size.
+name: smo

@@ -1,0 +1,1 @@
+"""The pipeline's steps: plain functions from settings and input folders to an output folder."""
