@@ -1,7 +1,7 @@
 """How the solver approached the optimum."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,9 +14,7 @@ from svmlab.stages.plots.sheet import Panels, sheet
 from svmlab.stages.plots.side import problem_name, spread
 from svmlab.stages.plots.style import BLUE, CUSTOM, GREY, ORANGE, REFERENCE
 from svmlab.stages.plots.words import number
-
-if TYPE_CHECKING:
-    from svmlab.svm import SVC
+from svmlab.svm import SVC
 
 _MAX_PROBLEMS = 40
 _ITERATION, _OBJECTIVE, _VIOLATION = range(3)
@@ -27,7 +25,7 @@ _TOL = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 1.5))}
 
 
 def convergence_figure(
-    model: "SVC", reference: "SVC | None", classes: Sequence[str], title: str
+    model: SVC, reference: SVC | None, classes: Sequence[str], title: str
 ) -> Figure:
     n_problems = len(model.history_)
     # The problem that ended farthest from `tol`, or else took longest.
@@ -41,7 +39,7 @@ def convergence_figure(
     name = f"{CUSTOM} ({model.solver_})"
     key: list[tuple[str, dict[str, Any]]] = [(name, _OURS)]
     if others:
-        key = [(f"{name}, hardest problem: {problem_name(model, hardest, classes)}", _OURS)]
+        key = [(f"{name}, hardest: {problem_name(model, hardest, classes)}", _OURS)]
         key.append(
             (
                 f"{len(others)} of the other {n_problems - 1:,}"
@@ -53,7 +51,7 @@ def convergence_figure(
     if reference is not None:
         objectives.append((reference.dual_objective_[hardest], _THEIRS))
         violations.append((max(reference.kkt_violation_[hardest], floor), _THEIRS))
-        key.append((f"{REFERENCE}, at its end", _THEIRS))
+        key.append((f"{REFERENCE}'s result", _THEIRS))
     key.append((f"tol = {number(model.tol)}", _TOL))
 
     points = np.vstack(curves)
@@ -68,7 +66,7 @@ def convergence_figure(
     return figure
 
 
-def _curve(model: "SVC", problem: int, floor: float) -> np.ndarray:
+def _curve(model: SVC, problem: int, floor: float) -> np.ndarray:
     """The history, ended by the certified values."""
     end = model.n_iter_[problem], model.dual_objective_[problem], model.kkt_violation_[problem]
     curve = np.vstack([np.reshape(model.history_[problem], (-1, 3)), end])
@@ -76,7 +74,7 @@ def _curve(model: "SVC", problem: int, floor: float) -> np.ndarray:
     return curve[np.isfinite(curve).all(axis=1)]
 
 
-def _note(model: "SVC", floor: float, points: np.ndarray) -> str:
+def _note(model: SVC, floor: float, points: np.ndarray) -> str:
     note = "Converged: " if model.converged_ else "Not converged: "
     note += "at worst, " if len(model.history_) > 1 else ""
     note += f"violation {number(np.max(model.kkt_violation_), 2)}"
@@ -96,4 +94,5 @@ def _draw(
         panel.add_collection(LineCollection(curves[1:], **_OTHERS), autolim=False)
     for y, line in levels:
         panel.add_artist(Line2D(span, (y, y), **line))
-    panel.add_artist(Line2D(*curves[0].T, **_OURS, marker="o", ms=3, markevery=[-1]))
+    dotted = None if len(curves[0]) <= 15 else [-1]  # Shows where a short history has its points.
+    panel.add_artist(Line2D(*curves[0].T, **_OURS, marker="o", ms=3, markevery=dotted))

@@ -12,9 +12,19 @@ from numpy.typing import ArrayLike
 
 from svmlab.stages.plots import scales
 from svmlab.stages.plots.sheet import Panels, sheet
-from svmlab.stages.plots.side import REST, Side, opponents, spread
-from svmlab.stages.plots.style import BLUE, CUSTOM, GREY, INK, ORANGE, RED, REFERENCE
+from svmlab.stages.plots.side import Side, opponents, spread
+from svmlab.stages.plots.style import (
+    BLUE,
+    BOUNDARY,
+    CUSTOM,
+    GREY,
+    MARGIN,
+    ORANGE,
+    RED,
+    REFERENCE,
+)
 from svmlab.stages.plots.words import counted, number
+from svmlab.svm.multiclass import REST
 
 _MAX_POINTS, _WORST = 2500, 100
 _BLOCK = 2_000_000  # Decision values handled at a time.
@@ -115,17 +125,16 @@ def separation_figure(
         (name, {"marker": "s", "ms": 6, "color": hue, "alpha": 0.7})
         for name, hue in zip(names, (BLUE, ORANGE), strict=True)
     ]
-    boundary, margin = {"color": INK, "lw": 0.9}, {"color": GREY, "lw": 0.7, "ls": (0, (4, 2.5))}
     note = f"The {scored_on} rows by true class"
     note += "." if len(classes) == 2 else ", in each binary problem that holds it."
-    key += [("boundary", boundary), ("margin", margin)]
+    key += [("boundary", BOUNDARY), ("margin", MARGIN)]
     figure, (panel,) = sheet("Decision values", title, Panels(3.7, 1.8, left=0.5), key, note)
     top = 1.05 * np.max(shares) or 1.0
     scales.linear(panel.xaxis, edges[[0, -1]], "decision value")
     scales.linear(panel.yaxis, (0, top), "share (%)")
     for share, hue in zip(shares, (BLUE, ORANGE), strict=True):
         panel.add_artist(StepPatch(share, edges, facecolor=(hue, 0.55), edgecolor=hue, lw=0.6))
-    for x, line in ((-1, margin), (0, boundary), (1, margin)):
+    for x, line in ((-1, MARGIN), (0, BOUNDARY), (1, MARGIN)):
         panel.add_artist(Line2D((x, x), (0, top), **line))
     return figure
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
@@ -43,11 +43,14 @@ def dot_figure(
     reaches = [np.nan_to_num(0.0 if dots.spreads is None else dots.spreads) for dots in series]
     ends = [[d.values - reach, d.values + reach] for d, reach in zip(series, reaches, strict=True)]
     scales.fitting(panel.xaxis, np.hstack(ends), label)
-    guides = [[(0, row), (1, row)] for row in names.shown]
-    lines = LineCollection(guides, color="#e8e8e8", lw=0.6, transform=panel.get_yaxis_transform())
-    panel.add_collection(lines, autolim=False)
+    stripes = [
+        [(0, row - 0.5), (1, row - 0.5), (1, row + 0.5), (0, row + 0.5)]
+        for row in range(0, len(rows), 2)
+    ]
+    shading = PolyCollection(stripes, fc="#f2f2f2", lw=0, transform=panel.get_yaxis_transform())
+    panel.add_collection(shading, autolim=False)
     for lane, (dots, (low, high)) in enumerate(zip(series, ends, strict=True)):
-        y = dots.rows + (lane % lanes - (lanes - 1) / 2) * 0.6 / lanes
+        y = dots.rows + (lane % lanes - (lanes - 1) / 2) * 0.8 / lanes
         if dots.spreads is not None:
             bars = np.column_stack([low, high, low * np.nan]).ravel()
             panel.add_artist(Line2D(bars, np.repeat(y, 3), color=dots.mark["color"], lw=0.8))

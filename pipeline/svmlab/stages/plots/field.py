@@ -1,8 +1,6 @@
 """A model's regions and margins on a plane, from a coarse grid interpolated by splines."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from contourpy import contour_generator
@@ -11,13 +9,14 @@ from scipy import ndimage
 from scipy.interpolate import make_interp_spline
 
 from svmlab.stages.plots.plane import Plane
+from svmlab.stages.plots.restriction import restrict
 from svmlab.stages.plots.side import opponents
-
-if TYPE_CHECKING:
-    from svmlab.svm import SVC
+from svmlab.svm import SVC
 
 _COARSEST, _FINE, _FINEST = 32, 160, 320  # Grid points along each side.
 _WORK = 6e7  # Kernel values that a grid may cost, unless it is the coarsest.
+_UNOPPOSED = 1e100  # The score of a class with no problem to lose.
+_MARGIN = 1 + 1e-9  # Rounding must not speckle a model that is 1 everywhere.
 _BLOCK = 4_000_000  # Decision values held at a time.
 
 
@@ -39,7 +38,7 @@ class Region:
         return self.grid[[column, row], [0, 1]]
 
 
-def find_regions(model: "SVC", plane: Plane, view: np.ndarray) -> list[Region]:
+def find_regions(model: SVC, plane: Plane, view: np.ndarray) -> list[Region]:
     """`view` holds the two limits of each axis."""
     view = view + np.outer(np.ptp(view, axis=1), [-0.01, 0.01])  # Outlines close out of sight.
     size = _grid_size(model, plane, view)
@@ -50,7 +49,7 @@ def find_regions(model: "SVC", plane: Plane, view: np.ndarray) -> list[Region]:
     strengths = _follow_votes(scores[winners], np.searchsorted(winners, predicted))
     leads = _leads(spline @ strengths @ spline.T)
     # One-vs-rest scores can pass 1 where another class's is higher still.
-    cores = np.minimum(spline @ scores[winners] @ spline.T - 1, leads)
+    cores = np.minimum(spline @ scores[winners] @ spline.T - _MARGIN, leads)
     return [
         Region(int(code), _positive_part(grid, lead), _positive_part(grid, core), grid, lead > 0)
         for code, lead, core in zip(winners, leads, cores, strict=True)
@@ -58,7 +57,7 @@ def find_regions(model: "SVC", plane: Plane, view: np.ndarray) -> list[Region]:
     ]
 
 
-def _grid_size(model: "SVC", plane: Plane, view: np.ndarray) -> int:
+def _grid_size(model: SVC, plane: Plane, view: np.ndarray) -> int:
     """Enough points to resolve the kernel's bumps, and the corners between classes."""
     wanted = 40 if len(model.classes_) == 2 else 96
     if model.kernel == "rbf":
@@ -68,10 +67,10 @@ def _grid_size(model: "SVC", plane: Plane, view: np.ndarray) -> int:
     return int(max(min(wanted, _FINEST, np.sqrt(_WORK / cost)), _COARSEST))
 
 
-def _evaluate(model: "SVC", plane: Plane, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def _evaluate(model: SVC, plane: Plane, grid: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The classes' scores (classes x v x u), and the position of the predicted class (v x u)."""
     points = np.stack(np.meshgrid(*grid.T), axis=-1).reshape(-1, 2)
-    decide, scores, labels = _decider(model, plane), [], []
+    decide, scores, labels = restrict(model, plane), [], []
     for block in np.array_split(points, len(points) * len(model.intercept_) // _BLOCK + 1):
         decisions = decide(block)
         scores.append(_class_scores(model, decisions))
@@ -80,18 +79,16 @@ def _evaluate(model: "SVC", plane: Plane, grid: np.ndarray) -> tuple[np.ndarray,
     return np.hstack(scores).reshape(-1, len(grid), len(grid)), predicted.reshape(len(grid), -1)
 
 
-def _decider(model: "SVC", plane: Plane) -> Callable[[np.ndarray], np.ndarray]:
-    return lambda points: model.binary_decisions(plane.origin + points @ plane.directions)
-
-
-def _class_scores(model: "SVC", decisions: np.ndarray) -> list[np.ndarray]:
+def _class_scores(model: SVC, decisions: np.ndarray) -> np.ndarray:
     """Each class's lowest decision value, signed in its favour. Its margin lies at 1."""
     positive, negative = opponents(model)
     values = np.ascontiguousarray(decisions.T)
-    return [
-        np.vstack([values[positive == code], -values[negative == code]]).min(axis=0)
-        for code in range(len(model.classes_))
-    ]
+    fitted = model.dual_objective_ != 0  # A problem against a class of no weight is a constant.
+    scores = np.empty((len(model.classes_), len(decisions)))
+    for code, score in enumerate(scores):
+        own = values[fitted & (positive == code)], -values[fitted & (negative == code)]
+        np.vstack(own).min(axis=0, initial=_UNOPPOSED, out=score)
+    return scores
 
 
 def _follow_votes(scores: np.ndarray, predicted: np.ndarray) -> np.ndarray:

@@ -52,6 +52,12 @@ class Jobs:
         labels = [", ".join(filter(None, map(self._phrase, names, row))) for row in combinations]
         return distinct(labels, 60), positions
 
+    def rows(self, names: Sequence[str], limit: int) -> tuple[list[str], np.ndarray]:
+        """As `combine`, leaving out the last settings while there are too many combinations."""
+        labels, positions = self.combine(names)
+        crowded = len(labels) > limit and len(names) > 1
+        return self.rows(names[:-1], limit) if crowded else (labels, positions)
+
     def _phrase(self, name: str, level: int) -> str:
         text = self.settings[name].levels[level]
         if text == _UNUSED:
@@ -67,9 +73,10 @@ def _setting(name: str, column: "Series") -> tuple[Setting, np.ndarray]:
     numbers = sorted({value for value in values if isinstance(value, float)})
     words = list(dict.fromkeys(value for value in values if isinstance(value, str)))
     positions = {value: i for i, value in enumerate([*numbers, *words])}
-    spelled = [number(value, 4) for value in numbers]
-    if len(set(spelled)) < len(spelled):
-        spelled = [number(value, 12) for value in numbers]
+    for digits in (4, 6, 17):
+        spelled = [number(value, digits) for value in numbers]
+        if len(set(spelled)) == len(spelled):
+            break
     setting = Setting(
         plain(name, 40), spelled + distinct(words), None if words else np.array(numbers)
     )

@@ -40,10 +40,8 @@ def _picture(figure: Figure) -> Image.Image:
 def show(figures: Mapping[str, Figure]) -> None:
     """Open a window for each figure, and wait until all are closed."""
     from matplotlib import pyplot
-    from matplotlib.backends import backend_registry
 
-    _, toolkit = backend_registry.resolve_backend(pyplot.get_backend())
-    if toolkit is None:
+    if not _has_windows():
         raise UserError(
             "Cannot show the plots: there is no screen, or Python has no window toolkit "
             "(Tk or Qt). Open the saved PNG files instead."
@@ -54,3 +52,13 @@ def show(figures: Mapping[str, Figure]) -> None:
             if window := pyplot.figure(figure).canvas.manager:
                 window.set_window_title(f"svmlab: {name.replace('_', ' ')}")
         pyplot.show(block=True)
+
+
+def _has_windows() -> bool:
+    from matplotlib import backends, pyplot
+
+    try:
+        pyplot.switch_backend(backend := pyplot.get_backend())
+    except ImportError:  # The user has chosen a backend that cannot start here.
+        return False
+    return backends.backend_registry.resolve_backend(backend)[1] is not None

@@ -24,8 +24,13 @@ class _Numbers(Formatter):
         return number(x, 6)
 
     def format_ticks(self, values: list[float]) -> list[str]:
-        step = float(np.ptp(values)) / len(values) or 1.0
-        return [number(v if abs(v) > step * 1e-6 else 0.0, 12) for v in values]
+        if len(values) < 2:
+            return [self(value) for value in values]
+        step = float(np.ptp(values)) / (len(values) - 1)
+        if not 1e-4 <= step * 1.01 < 1:
+            return [number(value if abs(value) > step * 1e-6 else 0.0, 12) for value in values]
+        decimals = -math.floor(math.log10(step * 1.01))
+        return [self.fix_minus(f"{value:z,.{decimals}f}") for value in values]
 
 
 class _Decades(Formatter):
@@ -36,21 +41,29 @@ class _Decades(Formatter):
 
 def padded(values: ArrayLike, share: float = 0.05) -> tuple[float, float]:
     low, high = float(np.min(values)), float(np.max(values))
-    pad = share * ((high - low) or abs(high) or 1.0)
+    pad = share * (high - low if high - low > 1e-11 * abs(high) else abs(high) or 1.0)
     return low - pad, high + pad
 
 
 def linear(axis: Axis, limits: Sequence[float], label: str = "", integer: bool = False) -> None:
     set_limits(axis, limits)
     axis.set_visible(True)
-    axis.set_major_locator(FixedLocator(_ticks(limits, integer)))
+    ticks = _ticks(limits, integer)
+    crowded = (
+        isinstance(axis, XAxis) and len(ticks) * (_widest_tick(ticks) + 0.1) > _inches(axis)[0]
+    )
+    axis.set_major_locator(FixedLocator(ticks[::2] if crowded else ticks))
     axis.set_major_formatter(_Numbers())
     caption(axis, label)
 
 
 def room(limits: Sequence[float]) -> float:
     """The margin that a labelled, linear y axis needs."""
-    return 0.36 + max(width(tick, SMALL) for tick in _Numbers().format_ticks(_ticks(limits)))
+    return 0.36 + _widest_tick(_ticks(limits))
+
+
+def _widest_tick(ticks: list[float]) -> float:
+    return max(width(text, SMALL) for text in _Numbers().format_ticks(ticks))
 
 
 def _ticks(limits: Sequence[float], integer: bool = False) -> list[float]:

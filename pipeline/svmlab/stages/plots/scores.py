@@ -15,7 +15,7 @@ from svmlab.stages.plots.sheet import Panels, sheet
 from svmlab.stages.plots.style import BLUE, RED
 
 _BEST = {"marker": "s", "ms": 8, "mew": 1.4, "mec": RED, "mfc": "none", "linestyle": ""}
-_FAILED = {"marker": "x", "ms": 5, "mew": 1.2, "color": RED, "linestyle": ""}
+_FAILED = {"marker": "X", "ms": 6, "mec": "white", "color": RED, "linestyle": ""}
 _SPREAD = {"color": BLUE, "linewidth": 5, "alpha": 0.3, "solid_capstyle": "butt"}
 _MAX_WRITTEN = 400  # Cells.
 

@@ -43,7 +43,7 @@ def sheet(
     step = panels.width + panels.gap
     across = panels.left + len(panels.titles) * step - panels.gap + panels.right
     places = _flow([label for label, _ in key], across)
-    notes = textwrap.wrap(note, int((across - 2 * _EDGE) / _CHARACTER))
+    notes = textwrap.wrap(note.strip(), int((across - 2 * _EDGE) / _CHARACTER))
     key_lines = places[-1][1] + 1 if key else 0
     foot = _EDGE / 2 + (key_lines + len(notes)) * _LINE
     above = _HEADING + _PANEL_TITLE * any(panels.titles)

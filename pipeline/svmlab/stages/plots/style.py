@@ -9,7 +9,7 @@ from svmlab.stages.plots.lettering import FAMILIES, FONT_SIZE
 
 DPI = 200
 SMALL = 7.0
-INK, GREY, PALE = "#1a1a1a", "#606060", "#dddddd"
+INK, GREY = "#1a1a1a", "#606060"
 
 # Okabe and Ito's colours, then three of Paul Tol's: both sets are made for colour-blind readers.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
@@ -26,6 +26,8 @@ COLOURS = (
     "#777777",
 )
 MARKERS = ("o", "s", "^", "D", "v", "P")
+BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 0.9}
+MARGIN: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (4, 2.5))}
 
 CUSTOM, REFERENCE = "svmlab", "scikit-learn"
 

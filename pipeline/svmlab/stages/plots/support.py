@@ -1,7 +1,6 @@
 """Support vectors per class."""
 
 from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,16 +11,14 @@ from svmlab.stages.plots import scales
 from svmlab.stages.plots.sheet import Panels, sheet
 from svmlab.stages.plots.side import BOUNDED, FREE, roles
 from svmlab.stages.plots.style import BLUE, GREY, ORANGE, SMALL
-
-if TYPE_CHECKING:
-    from svmlab.svm import SVC
+from svmlab.svm import SVC
 
 _SHADES = ((BLUE, "#9ccbe6"), (ORANGE, "#f6d999"))  # Free and bounded, for each model.
 _BAR, _MAX_HEIGHT = 0.115, 6.2  # Inches.
 
 
 def support_figure(
-    codes: np.ndarray, models: Mapping[str, "SVC"], classes: Sequence[str], title: str
+    codes: np.ndarray, models: Mapping[str, SVC], classes: Sequence[str], title: str
 ) -> Figure:
     n_classes, sizes = len(classes), np.bincount(codes, minlength=len(classes))
     counts = np.array([_counts(model, codes) for model in models.values()])
@@ -52,7 +49,7 @@ def support_figure(
     return figure
 
 
-def _counts(model: "SVC", codes: np.ndarray) -> list[np.ndarray]:
+def _counts(model: SVC, codes: np.ndarray) -> list[np.ndarray]:
     role, n_classes = roles(model, len(codes)), len(model.classes_)
     return [np.bincount(codes[role == kind], minlength=n_classes) for kind in (FREE, BOUNDED)]
 

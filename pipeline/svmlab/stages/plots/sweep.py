@@ -59,7 +59,7 @@ def _accuracy(jobs: Jobs, title: str) -> Figure:
     heading, values = "Accuracy", jobs.numbers("custom/accuracy_cv")
     if np.isnan(values).all():
         return message(heading, title, "No job has a cross-validated accuracy." + _failures(jobs))
-    names = jobs.varied("seed") or jobs.varied()
+    names = jobs.varied("seed")
     labels, positions = jobs.combine(names)
     if not names:
         return _ranking(jobs, labels, _scores(jobs, (positions,), labels, positions), title)
@@ -117,7 +117,7 @@ def _agreement(jobs: Jobs, title: str) -> Figure:
     compared, verdicts = ~np.isnan(gaps), jobs.texts("verdict", "compared")
     if not compared.any():
         return message(heading, title, "No job was compared with the reference." + _failures(jobs))
-    names, rows = jobs.combine(jobs.varied("seed") or jobs.varied())
+    names, rows = jobs.rows(jobs.varied("seed") or jobs.varied(), _MAX_ROWS)
     floor, note = 1e-12, ""
     if (gaps < floor).any():
         note += f"Differences below {number(floor)} are drawn there."
@@ -135,7 +135,7 @@ def _agreement(jobs: Jobs, title: str) -> Figure:
 
 def _by_solver(jobs: Jobs, metric: str, heading: str, label: str, title: str) -> Figure:
     ours, theirs = jobs.numbers(f"custom/{metric}"), jobs.numbers(f"reference/{metric}")
-    names, rows = jobs.combine(jobs.varied("seed", "solver") or jobs.varied())
+    names, rows = jobs.rows(jobs.varied("seed", "solver") or jobs.varied(), _MAX_ROWS)
     solvers, series = jobs.texts("solver", CUSTOM), []
     for i, solver in enumerate(dict.fromkeys(solvers[~np.isnan(ours)])):
         chosen = (solvers == solver) & ~np.isnan(ours)
