@@ -10,7 +10,8 @@ from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.cache import Results, Watch, run_stages
 from svmlab.stages.settings import Settings
-from svmlab.tracking.record import Record, read_record, write_record
+from svmlab.tracking import Record
+from svmlab.tracking.record import read_record, write_record
 
 
 def compute(

@@ -17,12 +17,14 @@ from omegaconf import DictConfig, OmegaConf
 from svmlab.cli import job
 from svmlab.cli.config import explained, plain
 from svmlab.cli.overrides import hydra_arguments
+from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.settings import load_settings
 
 
 def main(arguments: Namespace) -> None:
     project, started = Project.find(), time.time()
+    faults: list[UserError] = []
 
     def task(config: DictConfig) -> float | None:
         """Return the cross-validated accuracy, for sweeper plugins to maximise."""
@@ -31,12 +33,19 @@ def main(arguments: Namespace) -> None:
         try:
             settings = load_settings(plain(config), project.root, sweep=sweep)
             record = (job.run_briefly if sweep else job.run)(settings, project, folder, started)
+        except UserError as fault:
+            faults.append(fault)
+            if sweep:
+                raise
+            return None  # raised below, so that Hydra adds no line of its own
         finally:
             with suppress(OSError):
                 folder.rmdir()  # Hydra made it, and it is empty if the job failed
         return record["metrics"].get("custom/accuracy_cv")
 
     launch(task, project, hydra_arguments(arguments.hydra, project.root, sweep=arguments.multirun))
+    if faults:
+        raise faults[0]
 
 
 def launch(task: Callable[[DictConfig], object], project: Project, arguments: list[str]) -> None:

@@ -15,7 +15,7 @@ from svmlab.project import Project
 from svmlab.stages.fingerprints import digest, run_fingerprint, software_hash, stage_fingerprints
 from svmlab.stages.folders import is_whole, verify, writing
 from svmlab.stages.graph import STAGES, execute
-from svmlab.stages.settings import flatten, load_settings, locate
+from svmlab.stages.settings import flatten, load_settings, parse_settings
 
 # DVC runs every stage in the folder of dvc.yaml.
 PARAMS = Path("params.yaml")
@@ -33,20 +33,19 @@ def main(arguments: Namespace) -> None:
 
 def configure(project: Project) -> None:
     """Write params.yaml from conf/, unless `dvc exp run` has just done so, with its overrides."""
-    if "DVC_EXP_BASELINE_REV" in os.environ:
-        return
-    config = compose_config(project.conf)
-    if PARAMS.exists() and (replaced := _differences(_read_params(project), config)):
-        print(f"Note: params.yaml is written from conf/, which replaces {replaced}.")
-    PARAMS.write_text(OmegaConf.to_yaml(config), encoding="utf-8")
+    if "DVC_EXP_BASELINE_REV" not in os.environ:
+        config = compose_config(project.conf)
+        if PARAMS.exists() and (replaced := _differences(_read_params(project), config)):
+            print(f"Note: params.yaml is written from conf/, which replaces {replaced}.")
+        PARAMS.write_text(OmegaConf.to_yaml(config), encoding="utf-8")
+    load_settings(_read_params(project), project.root)  # DVC comes here after any change to them
 
 
 def source(project: Project) -> None:
     """Hash what DVC cannot see: the data files, and each stage's code, wherever installed."""
     params = _read_params(project)
     hashes = {name: software_hash(name) for name in STAGES}
-    dataset = data.resolve_settings(locate(params.get("dataset", {}), project.root), seed=0)
-    hashes["data"] = data.source_hash(dataset)
+    hashes["data"] = data.source_hash(parse_settings(params, project.root).located_dataset())
     with writing(SOURCE) as out:
         for name, value in hashes.items():
             (out / name).write_text(f"{value}\n")
@@ -58,7 +57,7 @@ def source(project: Project) -> None:
 def work(name: str, project: Project) -> None:
     from svmlab.cli.terminal import watch_and_describe
 
-    settings = load_settings(_read_params(project), project.root)
+    settings = parse_settings(_read_params(project), project.root)
     for needed in STAGES[name].inputs:
         verify(FOLDERS[needed])
     with watch_and_describe(name, FOLDERS[name]) as report:
@@ -71,7 +70,7 @@ def track(project: Project) -> None:
     from svmlab.stages.cache import Results
     from svmlab.tracking.record import result_key, write_record
 
-    started, settings = time.time(), load_settings(_read_params(project), project.root)
+    started, settings = time.time(), parse_settings(_read_params(project), project.root)
     for folder in (SOURCE, *FOLDERS.values()):
         verify(folder)
     results = Results(FOLDERS, run_fingerprint(stage_fingerprints(settings)))

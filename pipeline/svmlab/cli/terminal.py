@@ -12,7 +12,7 @@ from svmlab import data
 from svmlab.cli.progress import watch
 from svmlab.stages.folders import read_json
 from svmlab.stages.graph import Report
-from svmlab.tracking.record import Record
+from svmlab.tracking import Record
 
 _ROWS = {
     "accuracy_train": ("Accuracy, training", ".4f"),

@@ -53,12 +53,14 @@ def _server(store: Store, port: int) -> Iterator[subprocess.Popen]:
     command = [sys.executable, "-m", "mlflow", "server", "--no-serve-artifacts"]
     command += [f"--{name}={value}" for name, value in options.items()]
     # Its job runner is for GenAI features, and would start many more processes.
-    environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", **os.environ}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL) as server:
-        try:
-            yield server
-        finally:
-            server.terminate()
+    environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "PYTHONWARNINGS": "ignore"}
+    environment |= os.environ
+    server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    try:
+        yield server
+    finally:
+        server.terminate()
+        server.wait()
 
 
 def _free_port(wanted: int | None) -> int:

@@ -10,7 +10,6 @@ from scipy import sparse
 
 from svmlab import data
 from svmlab.stages.folders import read_json, write_json
-from svmlab.svm import SVC
 
 Matrix = np.ndarray | sparse.csr_array
 
@@ -46,7 +45,7 @@ class Result:
     def estimator(self) -> Any:
         import skops.io  # slow to import, and a run that reuses every result does without
 
-        trusted = [f"{SVC.__module__}.{SVC.__name__}", *data.TRUSTED_TYPES]
+        trusted = ["svmlab.svm.estimator.SVC", *data.TRUSTED_TYPES]
         return skops.io.load(self.folder / "estimator.skops", trusted=trusted)
 
     def save_estimator(self, estimator: Any) -> None:

@@ -81,7 +81,10 @@ class Settings(Section):
     root: Annotated[Path, Field(exclude=True)]
 
     def located_dataset(self) -> dict[str, Any]:
-        return locate(self.dataset, self.root)
+        """The data set's settings with absolute paths."""
+        given = {key: str(path) for key in data.PATH_KEYS if (path := self.dataset.get(key))}
+        located = {key: str(self.root / Path(path).expanduser()) for key, path in given.items()}
+        return self.dataset | located
 
     def used(self) -> dict[str, Any]:
         """The settings that bear on the results. Runs for which these are equal are the same."""
@@ -118,21 +121,21 @@ class Settings(Section):
 
 def load_settings(config: Mapping[str, Any], root: Path, *, sweep: bool = False) -> Settings:
     """Validate a composed config without reading any data. Relative paths start at `root`."""
+    settings = parse_settings(config, root, sweep=sweep)
+    _check_classifier(settings)
+    return settings
+
+
+def parse_settings(config: Mapping[str, Any], root: Path, *, sweep: bool = False) -> Settings:
+    """All but the classifier's own checks, which take seconds to import."""
     folds = {"cv": SWEEP_FOLDS if sweep else 0} if config.get("cv") == "auto" else {}
     try:
         settings = Settings.model_validate({**config, **folds, "root": root})
     except ValidationError as error:
         raise UserError(_explain(error, config)) from None
-    _check_classifier(settings)
     dataset = data.resolve_settings(settings.located_dataset(), settings.seed)
     paths = {key: str(settings.dataset[key]) for key in data.PATH_KEYS if key in dataset}
     return settings.model_copy(update={"dataset": dataset | paths})
-
-
-def locate(dataset: Mapping[str, Any], root: Path) -> dict[str, Any]:
-    """A data set's settings with absolute paths."""
-    paths = {key: Path(str(dataset[key])) for key in data.PATH_KEYS if dataset.get(key)}
-    return {**dataset, **{key: str(root / path.expanduser()) for key, path in paths.items()}}
 
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -156,7 +159,7 @@ def unknown_setting(name: str, names: Iterable[str]) -> str:
 
 
 def _check_classifier(settings: Settings) -> None:
-    from svmlab.svm import KERNELS, SVC  # a slow import, which DVC's first stages do without
+    from svmlab.svm import KERNELS, SVC
 
     if settings.kernel.name not in KERNELS:
         raise UserError(f"kernel={settings.kernel.name} is unknown; use {', '.join(KERNELS)}.")

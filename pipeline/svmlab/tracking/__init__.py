@@ -1,6 +1,9 @@
 """Run records on disk, and their copies in MLflow."""
 
 import os
+from typing import Any
+
+Record = dict[str, Any]  # a run's run.json
 
 # MLflow reads these as it is imported, and the processes that we start inherit them.
 _MLFLOW_DEFAULTS = {

@@ -13,9 +13,8 @@ from svmlab.stages.fingerprints import digest
 from svmlab.stages.folders import MANIFEST, read_json, seal, verify, write_json
 from svmlab.stages.results import Result
 from svmlab.stages.settings import Settings, flatten
+from svmlab.tracking import Record
 from svmlab.tracking.provenance import git_state, software_and_machine
-
-Record = dict[str, Any]
 
 # Where each of the stages' files goes in a run's folder.
 _FILES = {

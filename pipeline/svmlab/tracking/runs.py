@@ -8,7 +8,8 @@ from pathlib import Path
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
 
-from svmlab.tracking.record import Record, read_record
+from svmlab.tracking import Record
+from svmlab.tracking.record import read_record
 from svmlab.tracking.store import Store, explained
 
 
