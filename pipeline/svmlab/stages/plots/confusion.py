@@ -8,6 +8,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 
 from svmlab.stages.plots import heatmap, scales
+from svmlab.stages.plots.names import Names
 from svmlab.stages.plots.sheet import Panels, sheet
 
 _MAX_WRITTEN = 16  # Classes whose counts may be written in the cells.
@@ -31,8 +32,8 @@ def confusion_figure(
     written = bool(texts) and all(
         heatmap.texts_fit([*t.values()], size / k, size / k) for t in texts
     )
-    rows = scales.Names.beside(classes, size, "true class")
-    columns = scales.Names.below(classes, size, "predicted class")
+    rows = Names.beside(classes, size, "true class")
+    columns = Names.below(classes, size, "predicted class")
     titles = [
         f"{name}: {np.trace(table) / len(truth):.2%} correct" for name, table in tables.items()
     ]

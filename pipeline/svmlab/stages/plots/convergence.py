@@ -1,7 +1,6 @@
 """How the solver approached the optimum."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -12,16 +11,16 @@ from matplotlib.lines import Line2D
 from svmlab.stages.plots import scales
 from svmlab.stages.plots.sheet import Panels, sheet
 from svmlab.stages.plots.side import problem_name, spread
-from svmlab.stages.plots.style import BLUE, CUSTOM, GREY, ORANGE, REFERENCE
+from svmlab.stages.plots.style import BLUE, CUSTOM, GREY, ORANGE, REFERENCE, Mark
 from svmlab.stages.plots.words import number
 from svmlab.svm import SVC
 
 _MAX_PROBLEMS = 40
 _ITERATION, _OBJECTIVE, _VIOLATION = range(3)
-_OURS = {"color": BLUE}
-_OTHERS = {"color": "#b5c4cf", "linewidth": 0.6}
-_THEIRS = {"color": ORANGE, "linewidth": 1.0, "linestyle": (0, (4, 2))}
-_TOL = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 1.5))}
+_OURS: Mark = {"color": BLUE}
+_OTHERS: Mark = {"color": "#b5c4cf", "linewidth": 0.6}
+_THEIRS: Mark = {"color": ORANGE, "linewidth": 1.0, "linestyle": (0, (4, 2))}
+_TOL: Mark = {"color": GREY, "linewidth": 0.8, "linestyle": (0, (1, 1.5))}
 
 
 def convergence_figure(
@@ -33,11 +32,11 @@ def convergence_figure(
     others = [p for p in spread(n_problems, _MAX_PROBLEMS) if p != hardest]
     floor = model.tol * 1e-4  # An exact solution has no place on a logarithmic scale.
     curves = [_curve(model, p, floor) for p in (hardest, *others)]
-    objectives: list[tuple[float, dict[str, Any]]] = []
-    violations: list[tuple[float, dict[str, Any]]] = [(model.tol, _TOL)]
+    objectives: list[tuple[float, Mark]] = []
+    violations: list[tuple[float, Mark]] = [(model.tol, _TOL)]
 
     name = f"{CUSTOM} ({model.solver_})"
-    key: list[tuple[str, dict[str, Any]]] = [(name, _OURS)]
+    key: list[tuple[str, Mark]] = [(name, _OURS)]
     if others:
         key = [(f"{name}, hardest: {problem_name(model, hardest, classes)}", _OURS)]
         key.append(
@@ -85,14 +84,13 @@ def _note(model: SVC, floor: float, points: np.ndarray) -> str:
     return note + "."
 
 
-def _draw(
-    panel: Axes, curves: Sequence[np.ndarray], levels: Sequence[tuple[float, dict[str, Any]]]
-) -> None:
+def _draw(panel: Axes, curves: Sequence[np.ndarray], levels: Sequence[tuple[float, Mark]]) -> None:
     span = scales.padded([0, 1, *(curve[-1, 0] for curve in curves)], 0.03)
     scales.linear(panel.xaxis, span, "iteration", integer=True)
     if curves[1:]:
         panel.add_collection(LineCollection(curves[1:], **_OTHERS), autolim=False)
-    for y, line in levels:
-        panel.add_artist(Line2D(span, (y, y), **line))
+    for level, line in levels:
+        panel.add_artist(Line2D(span, (level, level), **line))
     dotted = None if len(curves[0]) <= 15 else [-1]  # Shows where a short history has its points.
-    panel.add_artist(Line2D(*curves[0].T, **_OURS, marker="o", ms=3, markevery=dotted))
+    x, y = curves[0].T
+    panel.add_artist(Line2D(x, y, **_OURS, marker="o", ms=3, markevery=dotted))

@@ -1,7 +1,6 @@
 """Decision values: ours against the reference's, or ours alone by true class."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -22,15 +21,16 @@ from svmlab.stages.plots.style import (
     ORANGE,
     RED,
     REFERENCE,
+    Mark,
 )
 from svmlab.stages.plots.words import counted, number
 from svmlab.svm.multiclass import REST
 
 _MAX_POINTS, _WORST = 2500, 100
 _BLOCK = 2_000_000  # Decision values handled at a time.
-_WITHIN = {"marker": "o", "ms": 2.4, "mew": 0, "color": BLUE, "linestyle": "", "alpha": 0.6}
-_BEYOND = {"marker": "x", "ms": 3.0, "color": RED, "linestyle": "", "alpha": 0.7}
-_GUIDE = {"color": GREY, "linewidth": 0.6, "zorder": 2.5}
+_WITHIN: Mark = {"marker": "o", "ms": 2.4, "mew": 0, "color": BLUE, "linestyle": "", "alpha": 0.6}
+_BEYOND: Mark = {"marker": "x", "ms": 3.0, "color": RED, "linestyle": "", "alpha": 0.7}
+_GUIDE: Mark = {"color": GREY, "linewidth": 0.6, "zorder": 2.5}
 _BAND = "#dcebe4"
 
 
@@ -44,7 +44,7 @@ def agreement_figure(
     x, y = theirs[rows, problems], ours[rows, problems]
     beyond, largest = np.abs(y - x) > limits[problems], np.abs(y - x).max()
 
-    key: list[tuple[str, dict[str, Any]]] = [("a row in a binary problem", _WITHIN)]
+    key: list[tuple[str, Mark]] = [("a row in a binary problem", _WITHIN)]
     note = f"{counted(ours.size, 'value')}; the largest difference is {number(largest)}."
     if band is not None:
         widths = " to ".join(dict.fromkeys(number(w, 2) for w in (limits.min(), limits.max())))
@@ -121,7 +121,7 @@ def separation_figure(
     shares = [100 * np.histogram(group, edges)[0] / max(len(group), 1) for group in groups]
 
     names = classes if len(classes) == 2 else ["negative side", "positive side"]
-    key: list[tuple[str, dict[str, Any]]] = [
+    key: list[tuple[str, Mark]] = [
         (name, {"marker": "s", "ms": 6, "color": hue, "alpha": 0.7})
         for name, hue in zip(names, (BLUE, ORANGE), strict=True)
     ]
@@ -130,7 +130,7 @@ def separation_figure(
     key += [("boundary", BOUNDARY), ("margin", MARGIN)]
     figure, (panel,) = sheet("Decision values", title, Panels(3.7, 1.8, left=0.5), key, note)
     top = 1.05 * np.max(shares) or 1.0
-    scales.linear(panel.xaxis, edges[[0, -1]], "decision value")
+    scales.linear(panel.xaxis, (edges[0], edges[-1]), "decision value")
     scales.linear(panel.yaxis, (0, top), "share (%)")
     for share, hue in zip(shares, (BLUE, ORANGE), strict=True):
         panel.add_artist(StepPatch(share, edges, facecolor=(hue, 0.55), edgecolor=hue, lw=0.6))

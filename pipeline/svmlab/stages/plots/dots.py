@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from matplotlib.collections import PolyCollection
@@ -10,7 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from svmlab.stages.plots import scales
+from svmlab.stages.plots.names import Names
 from svmlab.stages.plots.sheet import Panels, sheet
+from svmlab.stages.plots.style import Mark
 
 
 @dataclass(frozen=True)
@@ -18,7 +19,7 @@ class Dots:
     """One series: a value, and the position of its row, for each dot."""
 
     name: str
-    mark: dict[str, Any]
+    mark: Mark
     rows: np.ndarray
     values: np.ndarray
     spreads: np.ndarray | None = None
@@ -36,7 +37,7 @@ def dot_figure(
     """With `apart`, each series has a lane of its own within a row, so that equal values show."""
     lanes = len(series) if apart else 1
     height = float(np.clip(len(rows) * (0.11 + 0.05 * lanes), 0.8, 7.0))
-    names = scales.Names.beside(rows, height)
+    names = Names.beside(rows, height)
     key = [(dots.name, dots.mark | {"linestyle": ""}) for dots in series]
     figure, (panel,) = sheet(heading, title, Panels(3.8, height, left=names.room), key, note)
     names.write(panel.yaxis)

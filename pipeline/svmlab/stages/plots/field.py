@@ -1,6 +1,7 @@
 """A model's regions and margins on a plane, from a coarse grid interpolated by splines."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -40,11 +41,11 @@ class Region:
 
 def find_regions(model: SVC, plane: Plane, view: np.ndarray) -> list[Region]:
     """`view` holds the two limits of each axis."""
-    view = view + np.outer(np.ptp(view, axis=1), [-0.01, 0.01])  # Outlines close out of sight.
+    low, high = view.T + np.outer([-0.01, 0.01], np.ptp(view, axis=1))  # Outlines close unseen.
     size = _grid_size(model, plane, view)
-    scores, predicted = _evaluate(model, plane, np.linspace(*view.T, size))
+    scores, predicted = _evaluate(model, plane, np.linspace(low, high, size))
     winners = np.unique(predicted)
-    grid = np.linspace(*view.T, max(size, _FINE))
+    grid = np.linspace(low, high, max(size, _FINE))
     spline = make_interp_spline(np.arange(size), np.eye(size))(np.linspace(0, size - 1, len(grid)))
     strengths = _follow_votes(scores[winners], np.searchsorted(winners, predicted))
     leads = _leads(spline @ strengths @ spline.T)
@@ -119,5 +120,6 @@ def _positive_part(grid: np.ndarray, values: np.ndarray) -> Path:
     if values.max() <= 0:
         return Path(np.empty((0, 2)))
     contours = contour_generator(grid[:, 0], grid[:, 1], values, fill_type="ChunkCombinedCode")
-    (points,), (codes,) = contours.filled(0, np.inf)
+    chunks: Any = contours.filled(0, np.inf)
+    (points,), (codes,) = chunks
     return Path(points, codes)

@@ -1,13 +1,15 @@
 """Tables drawn as coloured cells."""
 
 from collections.abc import Callable, Sequence
+from typing import cast
 
 import numpy as np
 from matplotlib import colormaps
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.collections import QuadMesh
-from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.colors import LinearSegmentedColormap, Normalize
+from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 
 from svmlab.stages.plots import scales
@@ -49,7 +51,8 @@ def write_cells(
         panel.text(column, row, text, size=SMALL, ha="center", va="center", color=ink)
 
 
-def outline_cell(panel: Axes, row: int, column: int, colour: str) -> None:
+def outline_cell(panel: Axes, cell: Sequence[int], colour: str) -> None:
+    row, column = cell
     box = Rectangle((column - 0.5, row - 0.5), 1, 1, fill=False, ec=colour, lw=1.6, zorder=4)
     panel.add_artist(box).set_clip_on(False)
 
@@ -62,13 +65,13 @@ def colour_bar(
     label: str,
 ) -> None:
     """To the right of the panel. Matplotlib's own takes as long as a whole figure."""
-    figure = panel.get_figure(root=True)
+    figure, norm = cast(Figure, panel.figure), cast(Normalize, colours.norm)
     x, y, across, up = np.divide(panel.bbox.bounds, figure.dpi)
     bar, steps = add_panel(figure, x + across + 0.1, y, 0.12, up), 128
-    draw_cells(bar, np.asarray(colours.norm.inverse(np.linspace(0, 1, steps)))[:, None], colours)
+    draw_cells(bar, np.asarray(norm.inverse(np.linspace(0, 1, steps)))[:, None], colours)
     scales.bare(bar.xaxis, (-0.5, 0.5))
     scales.bare(bar.yaxis, (-0.5, steps - 0.5))
     for tick in ticks:
-        bar.text(0.85, colours.norm(tick) * (steps - 1), spell(tick), size=SMALL, va="center")
+        bar.text(0.85, norm(tick) * (steps - 1), spell(tick), size=SMALL, va="center")
     far = 0.85 + (max(width(spell(tick), SMALL) for tick in ticks) + 0.05) / 0.12
     bar.text(far, steps / 2, label, rotation=90, va="center")

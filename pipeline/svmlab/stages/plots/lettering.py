@@ -38,9 +38,9 @@ def _outline(text: str, weight: Any) -> _Outline:
     points, codes = text_to_path.get_text_path(font, text)
     if not len(points):
         return _Outline(Path(np.empty((0, 2))), 0.0, 0.0, 0.0)
-    path = Path(np.array(points) / text_to_path.FONT_SCALE, codes)
-    x, y = path.vertices[path.codes != Path.CLOSEPOLY].T
-    return _Outline(path, x.max() + max(x.min(), 0), y.max(), -y.min())
+    vertices = np.array(points) / text_to_path.FONT_SCALE
+    x, y = vertices[np.array(codes) != Path.CLOSEPOLY].T
+    return _Outline(Path(vertices, codes), x.max() + max(x.min(), 0), y.max(), -y.min())
 
 
 def width(text: str, size: float = FONT_SIZE, weight: str = "normal") -> float:

@@ -1,7 +1,6 @@
 """What a panel of decision regions holds, and the key to it."""
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -14,12 +13,12 @@ from svmlab.stages.plots.lettering import width
 from svmlab.stages.plots.plane import Hyperplane
 from svmlab.stages.plots.sheet import Key
 from svmlab.stages.plots.side import BOUNDED, FREE, OTHER, ROLES
-from svmlab.stages.plots.style import BOUNDARY, COLOURS, INK, MARGIN, SMALL, colour
+from svmlab.stages.plots.style import BOUNDARY, COLOURS, INK, MARGIN, SMALL, Mark, colour
 from svmlab.stages.plots.words import plain
 
 
-def _mark(role: int, fill: str, scale: float = 1.0) -> dict[str, Any]:
-    marks: dict[int, dict[str, Any]] = {
+def _mark(role: int, fill: str, scale: float = 1.0) -> Mark:
+    marks: dict[int, Mark] = {
         OTHER: {"marker": "o", "ms": 2.6 * scale, "mew": 0},
         FREE: {"marker": "o", "ms": 4.2 * scale, "mew": 0.6 * scale, "mec": INK},
         BOUNDED: {"marker": "x", "ms": 3.0 * scale, "mew": 0.7 * scale},
@@ -28,7 +27,7 @@ def _mark(role: int, fill: str, scale: float = 1.0) -> dict[str, Any]:
 
 
 def key(classes: Sequence[str], row_roles: Sequence[np.ndarray]) -> Key:
-    key: list[tuple[str, dict[str, Any]]] = []
+    key: list[tuple[str, Mark]] = []
     if len(classes) <= len(COLOURS):
         key += [
             (name, {"marker": "s", "ms": 6, "color": colour(i)}) for i, name in enumerate(classes)
@@ -56,7 +55,7 @@ def draw_regions(panel: Axes, regions: Sequence[Region], classes: Sequence[str])
 
 def draw_points(panel: Axes, points: np.ndarray, codes: np.ndarray, role: np.ndarray) -> None:
     # Marks shrink as they crowd, the heavy ones of free support vectors soonest.
-    crowd = max(len(points), 6 * np.count_nonzero(role == FREE))
+    crowd = max(len(points), 6 * int(np.sum(role == FREE)))
     scale = float(np.clip(1.5 * (100 / crowd) ** 0.26, 0.62, 1.5))
     hues = codes % len(COLOURS)
     # The commonest first, so that it hides no other.
@@ -64,7 +63,9 @@ def draw_points(panel: Axes, points: np.ndarray, codes: np.ndarray, role: np.nda
     for kind in (OTHER, BOUNDED, FREE):
         for hue in order:
             if len(chosen := points[(role == kind) & (hues == hue)]):
-                panel.add_artist(Line2D(*chosen.T, **_mark(kind, colour(hue), scale)))
+                panel.add_artist(
+                    Line2D(chosen[:, 0], chosen[:, 1], **_mark(kind, colour(hue), scale))
+                )
 
 
 def _name_regions(panel: Axes, regions: Sequence[Region], classes: Sequence[str]) -> None:
@@ -78,13 +79,15 @@ def _name_regions(panel: Axes, regions: Sequence[Region], classes: Sequence[str]
         centre = np.clip(centre, panel.bbox.min + half, panel.bbox.max - half)
         if all((abs(centre - other) > half + size).any() for other, size in taken):
             taken.append(np.array([centre, half]))
-            place = panel.transData.inverted().transform(centre)
-            panel.text(*place, name, size=SMALL, ha="center", va="center", bbox=plate)
+            x, y = panel.transData.inverted().transform(centre)
+            panel.text(x, y, name, size=SMALL, ha="center", va="center", bbox=plate)
 
 
 def draw_width(panel: Axes, hyperplane: Hyperplane, view: np.ndarray) -> None:
     """An arrow across the margin, some way along the boundary from the crowd in the middle."""
-    if not np.isclose(*panel.bbox.size / np.ptp(view, axis=1), rtol=0.01):
+    if not np.isclose(
+        panel.bbox.width / np.ptp(view[0]), panel.bbox.height / np.ptp(view[1]), 0.01
+    ):
         return  # On unequal scales it would not look square to the boundary.
     (w, b), middle = hyperplane, view.mean(axis=1)
     step, along = w / (w @ w), np.array([-w[1], w[0]]) / np.linalg.norm(w)

@@ -8,14 +8,17 @@ from matplotlib.figure import Figure
 
 from svmlab.stages.plots import marks, scales
 from svmlab.stages.plots.field import find_regions
+from svmlab.stages.plots.names import Names
 from svmlab.stages.plots.plane import Hyperplane, choose_plane, dense
 from svmlab.stages.plots.sheet import Panels, sheet
 from svmlab.stages.plots.side import OTHER, roles
 from svmlab.stages.plots.view import choose_view, rows_to_draw
 from svmlab.stages.plots.words import counted, number
 from svmlab.svm import SVC
+from svmlab.svm.threads import serial_blas
 
 
+@serial_blas()  # Its many small products only lose by threads, and would round by their number.
 def regions_figure(
     X: Any,
     codes: np.ndarray,
@@ -32,7 +35,7 @@ def regions_figure(
     view = choose_view(plane, codes, size)
     shown = rows_to_draw(plane.points, view, codes, row_roles[0])
 
-    lanes = scales.Names.beside(classes, size[1], "class") if n_features == 1 else None
+    lanes = Names.beside(classes, size[1], "class") if n_features == 1 else None
     titles = list(map(_summary, models, row_roles, hyperplanes))
     layout = Panels(*size, titles, left=lanes.room if lanes else scales.room(view[1]))
     heading = "Decision regions" + (", on a slice" if n_features > 2 else "")

@@ -2,8 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, Self
 
 import numpy as np
 from matplotlib.axis import Axis, XAxis
@@ -13,8 +11,6 @@ from numpy.typing import ArrayLike
 from svmlab.stages.plots.lettering import width
 from svmlab.stages.plots.style import SMALL
 from svmlab.stages.plots.words import number, power
-
-_PITCH = 0.105  # Inches that a line of small text needs.
 
 
 class _Numbers(Formatter):
@@ -46,15 +42,13 @@ def padded(values: ArrayLike, share: float = 0.05) -> tuple[float, float]:
 
 
 def linear(axis: Axis, limits: Sequence[float], label: str = "", integer: bool = False) -> None:
-    set_limits(axis, limits)
+    _set_limits(axis, limits)
     axis.set_visible(True)
     ticks = _ticks(limits, integer)
-    crowded = (
-        isinstance(axis, XAxis) and len(ticks) * (_widest_tick(ticks) + 0.1) > _inches(axis)[0]
-    )
+    crowded = isinstance(axis, XAxis) and len(ticks) * (_widest_tick(ticks) + 0.1) > inches(axis)[0]
     axis.set_major_locator(FixedLocator(ticks[::2] if crowded else ticks))
     axis.set_major_formatter(_Numbers())
-    caption(axis, label)
+    _caption(axis, label)
 
 
 def room(limits: Sequence[float]) -> float:
@@ -87,112 +81,36 @@ def logarithmic(axis: Axis, values: ArrayLike, label: str = "") -> None:
         low, high = math.floor(low) - 0.05, math.ceil(high) + 0.05
     stride = math.ceil((high - low) / 5)
     exponents = range(math.ceil(low / stride) * stride, math.floor(high) + 1, stride)
-    axis.axes.set(**{f"{axis.axis_name}scale": "log"})
-    set_limits(axis, (10**low, 10**high))
+    (axis.axes.set_xscale if isinstance(axis, XAxis) else axis.axes.set_yscale)("log")
+    _set_limits(axis, (10**low, 10**high))
     axis.set_minor_locator(NullLocator())
     axis.set_major_locator(FixedLocator([10.0**exponent for exponent in exponents]))
     axis.set_major_formatter(_Decades())
-    caption(axis, label)
+    _caption(axis, label)
 
 
 def bare(axis: Axis, limits: Sequence[float]) -> None:
-    set_limits(axis, limits)
+    _set_limits(axis, limits)
     axis.set_major_locator(NullLocator())
     axis.set_visible(False)
 
 
-def set_limits(axis: Axis, limits: Sequence[float]) -> None:
+def _set_limits(axis: Axis, limits: Sequence[float]) -> None:
     setter = axis.axes.set_xlim if isinstance(axis, XAxis) else axis.axes.set_ylim
     setter(limits[0], limits[1])
 
 
-def caption(axis: Axis, label: str) -> None:
+def _caption(axis: Axis, label: str) -> None:
     """Label an axis, clear of its tick labels."""
     if isinstance(axis, XAxis):
-        axis.set_label_coords(0.5, -0.2 / _inches(axis)[1])
+        axis.set_label_coords(0.5, -0.2 / inches(axis)[1])
     else:
         ticks = axis.get_major_formatter().format_ticks(list(axis.get_majorticklocs()))
         widest = max((width(tick, SMALL) for tick in ticks), default=0.0)
-        axis.set_label_coords(-(widest + 0.1) / _inches(axis)[0], 0.5)
+        axis.set_label_coords(-(widest + 0.1) / inches(axis)[0], 0.5)
     axis.set_label_text(label)
 
 
-def _inches(axis: Axis) -> tuple[float, float]:
-    across, up = axis.axes.bbox.size / axis.axes.figure.dpi
-    return across, up
-
-
-@dataclass(frozen=True)
-class Names:
-    """Names along an axis, at 0, 1, 2, ...: all that fit, slanted if they must be."""
-
-    names: Sequence[str]
-    shown: Sequence[int]
-    label: str
-    angle: float
-    extent: float  # Inches from the axis to the far end of the names.
-
-    @classmethod
-    def beside(cls, names: Sequence[str], length: float, label: str = "") -> Self:
-        shown = _every(len(names), length / _PITCH)
-        return cls(names, shown, label, 0, _widest(names, shown) + 0.05)
-
-    @classmethod
-    def below(cls, names: Sequence[str], length: float, label: str = "") -> Self:
-        shown = _every(len(names), length / _PITCH)
-        widest, pitch = _widest(names, shown), length / len(shown)
-        if widest + min(0.2 * widest, 0.06) <= pitch:
-            return cls(names, shown, label, 0, 0.17)
-        if pitch >= 1.5 * _PITCH:
-            return cls(names, shown, label, 45, 0.71 * widest + 0.13)
-        return cls(names, shown, label, 90, widest + 0.06)
-
-    @property
-    def room(self) -> float:
-        """The margin that the names and the label need."""
-        return self.extent + (0.27 if self.label else 0.12)
-
-    @property
-    def overhang(self) -> float:
-        """How far slanted names may reach to the left of the panel."""
-        return 0.71 * width(self.names[0], SMALL) if self.angle == 45 else 0.0
-
-    def write(self, axis: Axis) -> None:
-        """Names run left to right or top to bottom. They are plain texts: ticks cost far more."""
-        panel, (across, up), end = axis.axes, _inches(axis), len(self.names) - 0.5
-        slant: dict[str, Any] = {"rotation": self.angle, "rotation_mode": "anchor", "size": SMALL}
-        if isinstance(axis, XAxis):
-            bare(axis, (-0.5, end))
-            ha, va = {0: ("center", "top"), 45: ("right", "top"), 90: ("right", "center")}[
-                self.angle
-            ]
-            for i in self.shown:
-                place = panel.get_xaxis_transform()
-                panel.text(i, -0.04 / up, self.names[i], ha=ha, va=va, transform=place, **slant)
-            y = -(self.extent + 0.03) / up
-            panel.text(0.5, y, self.label, ha="center", va="top", transform=panel.transAxes)
-        else:
-            bare(axis, (end, -0.5))
-            for i in self.shown:
-                place = panel.get_yaxis_transform()
-                panel.text(
-                    -0.05 / across,
-                    i,
-                    self.names[i],
-                    ha="right",
-                    va="center",
-                    transform=place,
-                    **slant,
-                )
-            x = -(self.extent + 0.05) / across
-            panel.text(
-                x, 0.5, self.label, ha="right", va="center", rotation=90, transform=panel.transAxes
-            )
-
-
-def _every(count: int, room: float) -> range:
-    return range(0, count, math.ceil(count / max(int(room), 1)))
-
-
-def _widest(names: Sequence[str], shown: Sequence[int]) -> float:
-    return max(width(names[i], SMALL) for i in shown)
+def inches(axis: Axis) -> tuple[float, float]:
+    box, dpi = axis.axes.bbox, axis.axes.figure.dpi
+    return box.width / dpi, box.height / dpi

@@ -2,21 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
 from matplotlib.colors import Normalize
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from svmlab.stages.plots import heatmap, scales
+from svmlab.stages.plots.names import Names
 from svmlab.stages.plots.sheet import Panels, sheet
-from svmlab.stages.plots.style import BLUE, RED
+from svmlab.stages.plots.style import BLUE, RED, Mark
 
-_BEST = {"marker": "s", "ms": 8, "mew": 1.4, "mec": RED, "mfc": "none", "linestyle": ""}
-_FAILED = {"marker": "X", "ms": 6, "mec": "white", "color": RED, "linestyle": ""}
-_SPREAD = {"color": BLUE, "linewidth": 5, "alpha": 0.3, "solid_capstyle": "butt"}
+_BEST: Mark = {"marker": "s", "ms": 8, "mew": 1.4, "mec": RED, "mfc": "none", "linestyle": ""}
+_FAILED: Mark = {"marker": "X", "ms": 6, "mec": "white", "color": RED, "linestyle": ""}
+_SPREAD: Mark = {"color": BLUE, "linewidth": 5, "alpha": 0.3, "solid_capstyle": "butt"}
 _MAX_WRITTEN = 400  # Cells.
 
 
@@ -41,7 +42,7 @@ class Scores:
     label: str = "CV accuracy"
     spread_label: str = ""
 
-    def key(self) -> list[tuple[str, dict[str, Any]]]:
+    def key(self) -> list[tuple[str, Mark]]:
         return [(f"best, {self.mean[self.best]:.4f}: {self.best_name}", _BEST)]
 
 
@@ -52,25 +53,23 @@ def score_line(heading: str, title: str, setting: Setting, scores: Scores) -> Fi
     key = scores.key()
     key += [(scores.spread_label, _SPREAD)] if spreads.any() else []
     key += [("failed", _FAILED)] if scores.failed.any() else []
-    names = scales.Names.below(setting.levels, 4.0, setting.name)
-    layout = Panels(4.0, 2.2, left=max(scales.room(span), names.overhang), below=names.room)
+
     x = setting.values
-    on_scale = x is not None and np.isfinite(x).all() and not _regular(x)
-    if on_scale:
-        layout = Panels(4.0, 2.2, left=scales.room(span))
-    figure, (panel,) = sheet(heading, title, layout, key)
-    scales.linear(panel.yaxis, span, scores.label)
-    if x is not None and on_scale:
+    if x is not None and np.isfinite(x).all() and not _regular(x):
+        figure, (panel,) = sheet(heading, title, Panels(4.0, 2.2, left=scales.room(span)), key)
         scales.fitting(panel.xaxis, x, setting.name)
     else:
-        x = np.arange(len(setting.levels))
+        x, names = np.arange(len(setting.levels)), Names.below(setting.levels, 4.0, setting.name)
+        layout = Panels(4.0, 2.2, left=max(scales.room(span), names.overhang), below=names.room)
+        figure, (panel,) = sheet(heading, title, layout, key)
         names.write(panel.xaxis)
-    joined = "" if setting.values is None else "-"
-    bars = np.column_stack([low, high, low * np.nan]).ravel()
+    scales.linear(panel.yaxis, span, scores.label)
+
+    bars, failed = np.column_stack([low, high, low * np.nan]).ravel(), x[scores.failed > 0]
+    joined: Mark = {"linestyle": "" if setting.values is None else "-"}
     panel.add_artist(Line2D(np.repeat(x, 3), bars, **_SPREAD))
-    panel.add_artist(Line2D(x, scores.mean, color=BLUE, marker="o", linestyle=joined))
+    panel.add_artist(Line2D(x, scores.mean, color=BLUE, marker="o", **joined))
     panel.add_artist(Line2D([x[scores.best]], [scores.mean[scores.best]], **_BEST))
-    failed = x[scores.failed > 0]
     panel.add_artist(Line2D(failed, np.full(len(failed), span[0] + 0.03 * np.ptp(span)), **_FAILED))
     return figure
 
@@ -90,8 +89,8 @@ def score_map(heading: str, title: str, rows: Setting, columns: Setting, scores:
     lines = max((text.count("\n") + 1 for text in texts.values()), default=1)
     across = float(np.clip(0.5 * n_columns, 3.0, 5.2))
     up = float(np.clip((0.15 + 0.12 * lines) * n_rows, 1.5, 7.0))
-    beside = scales.Names.beside(rows.levels, up, rows.name)
-    below = scales.Names.below(columns.levels, across, columns.name)
+    beside = Names.beside(rows.levels, up, rows.name)
+    below = Names.below(columns.levels, across, columns.name)
     written = bool(texts) and heatmap.texts_fit([*texts.values()], across / n_columns, up / n_rows)
 
     key = scores.key() + ([("failed", _FAILED)] if scores.failed.any() and not written else [])
@@ -103,11 +102,12 @@ def score_map(heading: str, title: str, rows: Setting, columns: Setting, scores:
     below.write(panel.xaxis)
     colours = _colours(scores.mean)
     heatmap.draw_cells(panel, scores.mean, colours)
-    heatmap.outline_cell(panel, *scores.best, colour=RED)
+    heatmap.outline_cell(panel, scores.best, RED)
     if written:
         heatmap.write_cells(panel, texts, scores.mean, colours)
     else:
-        panel.add_artist(Line2D(*np.nonzero(scores.failed)[::-1], **_FAILED))
+        y, x = np.nonzero(scores.failed)
+        panel.add_artist(Line2D(x, y, **_FAILED))
     _colour_bar(panel, colours, scores)
     return figure
 
@@ -131,7 +131,7 @@ def _colours(means: np.ndarray) -> ScalarMappable:
     return ScalarMappable(Normalize(min(low, high - 1e-3), high, clip=True), heatmap.SCORES)
 
 
-def _colour_bar(panel: Any, colours: ScalarMappable, scores: Scores) -> None:
+def _colour_bar(panel: Axes, colours: ScalarMappable, scores: Scores) -> None:
     low, high = colours.get_clim()
 
     def spell(tick: float) -> str:

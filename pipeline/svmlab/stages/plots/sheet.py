@@ -13,10 +13,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from svmlab.stages.plots.lettering import width
-from svmlab.stages.plots.style import GREY, SMALL
+from svmlab.stages.plots.style import GREY, SMALL, Mark
 from svmlab.stages.plots.words import plain
 
-Key = Sequence[tuple[str, dict[str, Any]]]  # Labels, each with the Line2D settings of its mark.
+Key = Sequence[tuple[str, Mark]]
 
 _EDGE, _HEADING, _PANEL_TITLE, _LINE, _MARK = 0.1, 0.34, 0.18, 0.155, 0.22
 _HEADING_SIZE = 9.5
@@ -92,7 +92,8 @@ def _head(figure: Figure, heading: str, title: str) -> None:
 
 def _flow(labels: Sequence[str], across: float) -> list[tuple[float, int]]:
     """Where each entry of the key starts, and on which line."""
-    places, x, line = [], _EDGE, 0
+    places: list[tuple[float, int]] = []
+    x, line = _EDGE, 0
     for label in labels:
         length = _MARK + width(label, SMALL)
         if places and x + length > across - _EDGE:
@@ -102,8 +103,8 @@ def _flow(labels: Sequence[str], across: float) -> list[tuple[float, int]]:
     return places
 
 
-def _key_entry(figure: Figure, x: float, y: float, label: str, mark: dict[str, Any]) -> None:
+def _key_entry(figure: Figure, x: float, y: float, label: str, mark: Mark) -> None:
     ends = [x + 0.1] if "marker" in mark else [x, x + _MARK - 0.04]
-    points = [_fraction(figure, end, y) for end in ends]
-    figure.add_artist(Line2D(*zip(*points, strict=True), **mark))
+    across, up = zip(*(_fraction(figure, end, y) for end in ends), strict=True)
+    figure.add_artist(Line2D(across, up, **mark))
     _write(figure, x + _MARK, y - 0.035, label, size=SMALL)

@@ -1,11 +1,14 @@
 """The look that all figures share."""
 
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import matplotlib.style
 
 from svmlab.stages.plots.lettering import FAMILIES, FONT_SIZE
+
+Mark = dict[str, Any]  # The settings of a Line2D.
 
 DPI = 200
 SMALL = 7.0
@@ -26,8 +29,8 @@ COLOURS = (
     "#777777",
 )
 MARKERS = ("o", "s", "^", "D", "v", "P")
-BOUNDARY: dict[str, Any] = {"color": INK, "linewidth": 0.9}
-MARGIN: dict[str, Any] = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (4, 2.5))}
+BOUNDARY: Mark = {"color": INK, "linewidth": 0.9}
+MARGIN: Mark = {"color": GREY, "linewidth": 0.7, "linestyle": (0, (4, 2.5))}
 
 CUSTOM, REFERENCE = "svmlab", "scikit-learn"
 
@@ -60,9 +63,11 @@ _SETTINGS: dict[Any, Any] = {
 }
 
 
-def styled() -> AbstractContextManager[None]:
+@contextmanager
+def styled() -> Iterator[None]:
     """Our settings in place of the user's matplotlibrc, as a context or a decorator."""
-    return matplotlib.style.context(_SETTINGS, after_reset=True)
+    with matplotlib.style.context(_SETTINGS, after_reset=True):
+        yield
 
 
 def colour(index: int) -> str:

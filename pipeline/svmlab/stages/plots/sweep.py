@@ -1,7 +1,7 @@
 """The figures of a sweep."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -19,6 +19,7 @@ from svmlab.stages.plots.style import (
     ORANGE,
     RED,
     REFERENCE,
+    Mark,
     colour,
     styled,
 )
@@ -139,7 +140,7 @@ def _by_solver(jobs: Jobs, metric: str, heading: str, label: str, title: str) ->
     solvers, series = jobs.texts("solver", CUSTOM), []
     for i, solver in enumerate(dict.fromkeys(solvers[~np.isnan(ours)])):
         chosen = (solvers == solver) & ~np.isnan(ours)
-        mark: dict[str, Any] = {"marker": MARKERS[i % len(MARKERS)], "color": colour(i), "mew": 0}
+        mark: Mark = {"marker": MARKERS[i % len(MARKERS)], "color": colour(i), "mew": 0}
         series.append(Dots(plain(solver), mark, rows[chosen], ours[chosen]))
     if (chosen := ~np.isnan(theirs)).any():
         mark = {"marker": "o", "color": INK, "mfc": "none"}

@@ -4,6 +4,7 @@ import math
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable
+from typing import SupportsInt
 
 from svmlab.stages.plots.lettering import has_glyph
 
@@ -45,5 +46,5 @@ def number(value: float, digits: int = 3) -> str:
     return text.replace("-", "\N{MINUS SIGN}")
 
 
-def counted(count: int, noun: str) -> str:
+def counted(count: SupportsInt, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
