@@ -13,6 +13,8 @@ from svmlab.data.text import MISSING, MISSING_VALUE, Cells, clean, is_among, key
 from svmlab.data.wording import quoted
 from svmlab.errors import UserError
 
+_RUN = 4096
+
 
 class Column(TypedDict):
     """Plain data, so that it can be stored as JSON and inside a saved model."""
@@ -116,7 +118,15 @@ def text_column(texts: Sequence[str | None] | np.ndarray, codes: np.ndarray) -> 
 
 
 def frame(columns: Sequence[Column], values: Sequence[np.ndarray | pd.Series]) -> pd.DataFrame:
-    return pd.DataFrame({c["name"]: v for c, v in zip(columns, values, strict=True)})
+    names = [column["name"] for column in columns]
+    if any(column["kind"] != "number" for column in columns):
+        return pd.DataFrame(dict(zip(names, values, strict=True)))
+    # Stored row by row, as splitting and fitting read them; in runs that stay in the cache.
+    matrix = np.empty((len(values[0]), len(names)))
+    for start in range(0, len(matrix), _RUN):
+        run = slice(start, start + _RUN)
+        matrix[run] = np.array([column[run] for column in values]).T
+    return pd.DataFrame(matrix, columns=names, copy=False)
 
 
 def number_columns(names: Sequence[str]) -> list[Column]:

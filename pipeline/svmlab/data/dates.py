@@ -1,7 +1,6 @@
 """Read dates and times in any common spelling, never guessing which number is the day."""
 
 import re
-import warnings
 
 import numpy as np
 import pandas as pd
@@ -89,6 +88,5 @@ def _year_first(text: str, day_first: bool | None) -> str | None:
 
 
 def _parse(text: pd.Series, date_format: str) -> np.ndarray:
-    with warnings.catch_warnings(action="ignore"):
-        parsed = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
+    parsed = pd.to_datetime(text, format=date_format, errors="coerce", utc=True)
     return parsed.dt.tz_localize(None).to_numpy("datetime64[us]", copy=True)

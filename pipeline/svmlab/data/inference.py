@@ -22,7 +22,7 @@ _IDENTIFIER_NAME = re.compile(
 
 @dataclass(frozen=True)
 class Inferred:
-    """A column and its converted values. With a `flaw`, it is left out unless it is kept."""
+    """A column and its converted values. With a `flaw`, it is left out."""
 
     column: Column
     values: np.ndarray | pd.Series | None
@@ -35,17 +35,16 @@ def infer(name: str, cells: Cells, converter: Converter, keep: bool) -> Inferred
         category["literal"] = True
         return Inferred(category, converter.convert(category, cells))
     if (values := read_if_numbers(name, cells, converter)) is not None:
-        return Inferred(Column(name=name, kind="number"), values, _number_flaw(name, values))
+        flaw = None if keep else _number_flaw(name, values)
+        return Inferred(Column(name=name, kind="number"), values, flaw)
     gaps = MISSING_VALUE | keys(converter.missing)
     texts = [clean(text) for text in sample(as_text(cells)).to_pylist() if key(text) not in gaps]
     if _are_dates(texts, converter):
         day_first = converter.day_first(name, [clean(text) for text in levels(cells)[1]])
         column = Column(name=name, kind="date", day_first=day_first)
         return Inferred(column, converter.convert(column, cells))
-    flaw = _text_flaw(cells, texts)
-    return Inferred(
-        category, None if flaw and not keep else converter.convert(category, cells), flaw
-    )
+    flaw = None if keep else _text_flaw(cells, texts)
+    return Inferred(category, None if flaw else converter.convert(category, cells), flaw)
 
 
 def read_if_numbers(name: str, cells: Cells, converter: Converter) -> np.ndarray | None:
@@ -110,6 +109,8 @@ def _number_flaw(name: str, values: np.ndarray) -> str | None:
 def _text_flaw(cells: Cells, texts: list[str]) -> str | None:
     filled = len(cells) - cells.null_count
     distinct = pc.count_distinct(cells).as_py()
+    if distinct == 1 and filled == len(cells):
+        return "one value"
     wordy = bool(texts) and np.mean([text.count(" ") for text in texts]) >= 4
     if distinct == filled >= 6 or (distinct > _FEW and distinct > filled * (0.1 if wordy else 0.5)):
         return "free text" if wordy else "identifier"

@@ -11,7 +11,7 @@ from svmlab.data.columns import Column, Converter
 from svmlab.data.inference import read_if_numbers
 from svmlab.data.limits import MAX_CLASSES
 from svmlab.data.numerals import is_number, is_numeric_type, read_numbers
-from svmlab.data.text import Cells, as_text, key
+from svmlab.data.text import Cells, as_text, key, sample
 from svmlab.data.wording import listed, quoted
 from svmlab.errors import UserError
 
@@ -26,9 +26,10 @@ def is_labelled(target: Column, cells: Cells, converter: Converter) -> np.ndarra
 
 def check_not_measured(target: Column, cells: Cells, converter: Converter) -> None:
     """Refuse a column of very many values before any work is spent on each of them."""
-    distinct = len(cells.unique())
+    distinct = len(cells[:100_000].unique())
     if distinct > 5 * MAX_CLASSES:
-        raise _too_many(target, distinct, is_number(str(cells.drop_null()[0])), converter.source)
+        numeric = is_number(str(cells.drop_null()[0]))
+        raise _too_many(target, len(cells.unique()), numeric, converter.source)
 
 
 def read_labels(
@@ -75,7 +76,7 @@ def _are_whole(numbers: np.ndarray) -> np.ndarray:
 def _has_leading_zeros(cells: Cells) -> bool:
     if is_numeric_type(cells):
         return False
-    return bool(pc.any(pc.match_substring_regex(as_text(cells).unique(), r"^\s*0\d")).as_py())
+    return bool(pc.any(pc.match_substring_regex(sample(as_text(cells)), r"^\s*0\d")).as_py())
 
 
 def _one_spelling_each(

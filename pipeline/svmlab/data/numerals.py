@@ -1,6 +1,7 @@
 """Read numbers as people write them: 1234.5, 1.234,5, 1 234,5, $1,234.50 or 12%."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 
 import numpy as np
@@ -26,7 +27,8 @@ _NUMBER = re.compile("|".join(_PATTERNS.values()))
 
 def is_number(text: str) -> bool:
     """Whether one text is a number under either decimal mark."""
-    return bool(_NUMBER.match(re.sub(f"{_CURRENCY}|%$", "", text).strip()))
+    text = unicodedata.normalize("NFKC", text).replace("\N{MINUS SIGN}", "-")
+    return bool(_NUMBER.match(re.sub(f"{_CURRENCY}|%$", "", text.strip()).strip()))
 
 
 def is_numeric_type(cells: Cells) -> bool:

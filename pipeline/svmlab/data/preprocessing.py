@@ -109,7 +109,8 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             return X, none
         X = self._select(X, [column["name"] for column in self.columns])
         if all(column["kind"] == "number" for column in self.columns) and self._is_plain(X):
-            return X.to_numpy(), none
+            # Sums round differently in another memory order.
+            return np.ascontiguousarray(X.to_numpy()), none
         converter = Converter(
             "the input", np.arange(1, len(X) + 1), self.decimal, self.date_format, self.missing
         )
@@ -117,7 +118,7 @@ class Preprocessor(TransformerMixin, BaseEstimator):
         for column, (_, series) in zip(self.columns, X.items(), strict=True):
             values = self._convert(converter, column, _cells(series))
             (categories if column["kind"] == "category" else numbers).append(values)
-        return np.column_stack(numbers), np.column_stack(categories)
+        return np.ascontiguousarray(np.column_stack(numbers)), np.column_stack(categories)
 
     def _is_plain(self, X: pd.DataFrame) -> bool:
         """Whether the values can be used as they are, which spares a pass over each column."""

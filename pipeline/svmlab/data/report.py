@@ -54,10 +54,11 @@ def _columns(data: "Dataset") -> list[dict[str, str]]:
         first, count = data.reading["first_index"], data.X.shape[1]
         name = f"x{first} to x{first + count - 1}"
         return [{"name": name, "kind": "number", "treatment": "kept sparse"}]
-    gaps = data.X.isna().sum().tolist()
+    missing = data.X.isna()
+    gaps = missing.sum().tolist() if missing.any(axis=None) else [0] * len(columns)
     entries = [
-        (column["name"], column["kind"], _treatment(data, column["name"], column["kind"], missing))
-        for column, missing in zip(columns, gaps, strict=True)
+        (column["name"], column["kind"], _treatment(data, column["name"], column["kind"], count))
+        for column, count in zip(columns, gaps, strict=True)
     ]
     entries += [(name, "dropped", reason) for name, reason in data.left_out.items()]
     return [{"name": name, "kind": kind, "treatment": how} for name, kind, how in entries]

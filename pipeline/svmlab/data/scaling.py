@@ -37,6 +37,7 @@ def make_scaler(scale: str, is_sparse: bool) -> Any:
 
 def _share_one_range(X: np.ndarray) -> bool:
     """Standardising pixels would blow up the noise in those at the edge, which seldom vary."""
+    X = X[:: 1 + len(X) // 50_000]
     low, high = np.fmin.reduce(X), np.fmax.reduce(X)
     varies = high > low
     if varies.sum() < 4:

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from svmlab.data.batches import Batch, batches_of, informed, trained_labels
@@ -15,6 +16,7 @@ from svmlab.data.dataset import Dataset, Rows, numbered_names, numeric_reading
 from svmlab.data.formats import format_of, libsvm
 from svmlab.data.formats.datafile import DataFile
 from svmlab.data.labels import read_labels
+from svmlab.data.limits import check_shape
 from svmlab.data.options import Options
 from svmlab.data.split import take_rows
 from svmlab.data.table import Table, concatenate
@@ -35,10 +37,15 @@ def load(settings: dict[str, Any]) -> Dataset:
     if file_format == "libsvm":
         return _read_libsvm(file, test_path)
     dataset = read_training_table(file, file_format)
+    pa.default_memory_pool().release_unused()  # Arrow would hold on to the parsed cells' memory
     if test_path is None:
         return dataset
-    test_file = DataFile(test_path, informed(file.options, dataset.reading))
-    return _with_test(dataset, test_file.name, list(batches_of(test_file, dataset.reading)))
+    test_file = DataFile(test_path, informed(file.options, dataset.reading), streamed=True)
+    batches, rows = [], 0
+    for batch in batches_of(test_file, dataset.reading):
+        batches.append(batch)
+        check_shape(test_file.name, rows := rows + batch.X.shape[0], batch.X.shape[1])
+    return _with_test(dataset, test_file.name, batches)
 
 
 def _make(name: str, arguments: dict[str, Any]) -> Dataset:
@@ -57,7 +64,8 @@ def _make(name: str, arguments: dict[str, Any]) -> Dataset:
 
 
 def _numbered(X: np.ndarray, first_index: int = 1) -> pd.DataFrame:
-    return pd.DataFrame(X, columns=numbered_names(X.shape[1], first_index), dtype=np.float64)
+    names = numbered_names(X.shape[1], first_index)
+    return pd.DataFrame(X, columns=names, dtype=np.float64, copy=False)
 
 
 def _read_libsvm(file: DataFile, test_path: str | None) -> Dataset:

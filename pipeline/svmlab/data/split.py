@@ -47,6 +47,8 @@ class Split:
 def take_rows(X: Rows, indices: np.ndarray) -> Rows:
     if sparse.issparse(X):
         return X[indices]
+    if (X.dtypes == np.float64).all() and (matrix := X.to_numpy()).flags.c_contiguous:
+        return pd.DataFrame(matrix.take(indices, axis=0), columns=X.columns, copy=False)
     return X.iloc[indices].reset_index(drop=True)
 
 

@@ -75,7 +75,7 @@ def _take_apart(split: Split) -> tuple[Arrays, dict[str, Any]]:
         else:
             is_number = (X.dtypes == np.float64).to_numpy()
             coded = {name: pd.factorize(X[name]) for name in X.columns[~is_number]}
-            parts["numbers"] = X.loc[:, is_number].to_numpy(np.float64).T
+            parts["numbers"] = X.loc[:, is_number].to_numpy(np.float64)
             parts["codes"] = np.array([codes for codes, _ in coded.values()], dtype=np.int32)
             texts[side] = {name: distinct.tolist() for name, (_, distinct) in coded.items()}
         arrays |= {f"{side}_{name}": np.ascontiguousarray(part) for name, part in parts.items()}
@@ -93,7 +93,7 @@ def _side(
         return sparse.csr_array(parts, shape=(len(y), reading["n_features"])), y
     names = feature_names(reading)
     numeric = [name for name in names if name not in texts[side]]
-    X = pd.DataFrame(arrays[f"{side}_numbers"].T, columns=numeric, copy=False)
+    X = pd.DataFrame(arrays[f"{side}_numbers"], columns=numeric, copy=False)
     coded = zip(texts[side].items(), arrays[f"{side}_codes"], strict=True)
     # The code of a missing value is -1, which picks the None at the end.
     words = {name: text_column([*distinct, None], codes) for (name, distinct), codes in coded}

@@ -73,15 +73,15 @@ class Table:
         return self.where(~empty)
 
     def without_padding(self) -> Self:
-        """Leave out columns with neither a name nor a value, as a last separator makes."""
-        header = self.header or [""] * len(self.columns)
-        kept = [
-            place
-            for place, cells in enumerate(self.columns)
-            if clean(header[place]) or not (is_blank(cells[:1]).all() and is_blank(cells).all())
-        ]
-        columns = [self.columns[place] for place in kept]
-        return replace(self, header=self.header and [header[p] for p in kept], columns=columns)
+        """Cut off outer columns with neither a name nor a value, as a last separator makes."""
+
+        def is_used(place: int) -> bool:
+            named = self.header and clean(self.header[place])
+            return bool(named) or not is_blank(self.columns[place]).all()
+
+        places = range(len(self.columns))
+        used = slice(next(filter(is_used, places)), next(filter(is_used, reversed(places))) + 1)
+        return replace(self, header=self.header and self.header[used], columns=self.columns[used])
 
 
 def is_blank(cells: Cells) -> np.ndarray:

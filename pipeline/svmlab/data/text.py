@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 Cells = pa.ChunkedArray
 
@@ -45,8 +44,12 @@ def locate(wanted: Iterable[str], names: Sequence[str]) -> list[int | None]:
         return [exact[name] for name in wanted]
     loose: dict[str, int | None] = {}
     for name in exact.keys() - set(wanted):
-        loose[key(name)] = None if key(name) in loose else exact[name]
-    return [exact.get(name, loose.get(key(name))) for name in wanted]
+        loose[_name_key(name)] = None if _name_key(name) in loose else exact[name]
+    return [exact.get(name, loose.get(_name_key(name))) for name in wanted]
+
+
+def _name_key(name: str) -> str:
+    return key(name.replace("_", " "))
 
 
 def as_text(cells: Cells) -> Cells:
@@ -55,9 +58,8 @@ def as_text(cells: Cells) -> Cells:
 
 def levels(cells: Cells) -> tuple[np.ndarray, list[str]]:
     """The distinct texts of a column and each row's index among them; null is ""."""
-    filled = as_text(cells).fill_null("")
-    distinct = filled.unique()
-    return pc.index_in(filled, distinct).to_numpy(), distinct.to_pylist()
+    encoded = as_text(cells).fill_null("").dictionary_encode().combine_chunks()
+    return encoded.indices.to_numpy(), encoded.dictionary.to_pylist()
 
 
 def is_among(cells: Cells, wanted: frozenset[str] | set[str]) -> np.ndarray:

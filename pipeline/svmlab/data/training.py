@@ -1,8 +1,10 @@
 """Read a training table: find the target, leave out what cannot teach, and type the rest."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
+import pyarrow as pa
 
 from svmlab.data import labels
 from svmlab.data.batches import converter_for
@@ -18,6 +20,7 @@ from svmlab.data.text import as_text, is_among, key
 from svmlab.data.wording import counted, listed, quoted
 from svmlab.errors import UserError
 
+_ROWS_FOR_THREADS = 50_000
 _TOTALS = {"total", "totals", "total:", "grand total", "sum"}
 
 
@@ -88,9 +91,7 @@ def _target_place(table: Table, options: Options) -> int:
             f"{table.source} has only one column, {quoted(table.names()[0])}, and needs features "
             "and a label; if it has more, set dataset.delimiter or dataset.format"
         )
-    if options.target is None:
-        return len(table.columns) - 1
-    return table.find(options.target, "dataset.target")
+    return table.find(options.target or "-1", "dataset.target")
 
 
 def _without_totals(table: Table) -> Table:
@@ -115,19 +116,20 @@ def _features(
             f"dataset.drop lists {listed(names[place] for place in sorted(clash))}, which is "
             "the target or in dataset.keep; take it out of one"
         )
-    features, left_out = [], {}
-    for place, (name, cells) in enumerate(zip(names, table.columns, strict=True)):
+
+    def read(place: int) -> Inferred:
+        category = Column(name=names[place], kind="category", literal=True)
         if place in drop:
-            left_out[name] = "in dataset.drop"
-        elif place in categorical - {target}:
-            column = Column(name=name, kind="category", literal=True)
-            features.append(Inferred(column, converter.convert(column, cells)))
-        elif place != target:
-            feature = infer(name, cells, converter, place in keep)
-            if feature.flaw and place not in keep:
-                left_out[name] = feature.flaw
-            else:
-                features.append(feature)
+            return Inferred(category, None, "in dataset.drop")
+        if place in categorical:
+            return Inferred(category, converter.convert(category, table.columns[place]))
+        return infer(names[place], table.columns[place], converter, place in keep)
+
+    places = [place for place in range(len(names)) if place != target]
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        inferred = list((pool.map if len(table) > _ROWS_FOR_THREADS else map)(read, places))
+    features = [each for each in inferred if each.flaw is None]
+    left_out = {each.column["name"]: each.flaw for each in inferred if each.flaw}
     if not features:
         reasons = ", ".join(f"{quoted(name)}: {why}" for name, why in list(left_out.items())[:5])
         raise UserError(

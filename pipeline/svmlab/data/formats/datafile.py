@@ -45,7 +45,7 @@ class DataFile:
 
     @cached_property
     def encoding(self) -> str:
-        sample = self._survey()
+        sample = self._survey[1]
         if self.options.encoding:
             return self.options.encoding
         known = self.options.known_encoding
@@ -107,8 +107,13 @@ class DataFile:
         if not self.streamed:
             limits.check_bytes(self.name, unpacked)
 
-    def _survey(self) -> bytes:
-        """Check the unpacked size, and return a part that shows the encoding."""
+    @property
+    def unpacked_size(self) -> int:
+        return self._survey[0]
+
+    @cached_property
+    def _survey(self) -> tuple[int, bytes]:
+        """The unpacked size, checked as it grows, and a part that shows the encoding."""
         telling, size = b"", 0
         with self.open_bytes() as stream:
             start = block = stream.read(_BLOCK)
@@ -117,8 +122,8 @@ class DataFile:
                 if not telling and not block.isascii():
                     telling = block + stream.read(100)
                 block = stream.read(_BLOCK)
-        if not telling or b"\0" in start[:100]:
-            return start
+        if b"\0" in start[:100]:  # UTF-16, or no text at all
+            return size, start[:1000]
         # Thousands of digits would drown the few words that tell code pages apart.
-        words = re.findall(rb"[A-Za-z\x80-\xff]*[\x80-\xff][@-\xff ]*", telling[:-4] or telling)
-        return b" ".join(words[:5000])
+        words = re.findall(rb"[A-Za-z\x80-\xff]*[\x80-\xff][@-\xff ]*", telling)
+        return size, b" ".join(words[:5000])

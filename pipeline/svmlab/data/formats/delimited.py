@@ -1,7 +1,8 @@
 """CSV and its kin. CleverCSV works out the dialect, and Arrow parses the rows as text."""
 
 import csv
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -12,41 +13,155 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from svmlab.data.formats.datafile import DataFile
-from svmlab.data.formats.layout import Layout, find_layout
-from svmlab.data.limits import MAX_LINE, check_shape
+from svmlab.data.formats.layout import find_layout
+from svmlab.data.limits import MAX_CELLS, MAX_LINE, check_shape
 from svmlab.data.table import Table, in_batches
 from svmlab.data.wording import counted, quoted
 from svmlab.errors import UserError
 
 Dialect = dict[str, Any]
 _FENCE = "```"
+_GAPS = ["", "NA"]
 
 
 def read(file: DataFile) -> Iterator[Table]:
     csv.field_size_limit(max(csv.field_size_limit(), MAX_LINE))
-    dialect = _dialect(file)
-    records = _records(file.head, dialect)
-    head = [(row, records.line_num) for row in records]
-    layout = find_layout([row for row, _ in head], file.name, file.options)
-    if layout.header is not None and len(layout.header) != layout.width:
-        layout = replace(layout, width=len(layout.header))
-    check_shape(file.name, 1, layout.width)
-    if layout.start == len(head):
-        return
-    notes = file.notes + layout.notes
-    template = Table(
-        file.name, layout.header, [], np.empty(0), notes, file.encoding, dialect["delimiter"]
-    )
-    # Arrow cannot skip the spaces that align columns or stand before a quote.
-    padding = f"{dialect['delimiter']} {dialect['quotechar']}"
-    if dialect["delimiter"] == " " or any(padding in line for line in file.head):
-        tables = _read_padded(file, dialect, layout, template)
-    else:
-        lines_above = head[layout.start - 1][1] if layout.start else 0
-        tables = _read_quickly(file, dialect, layout, template, lines_above)
-    for table in tables:
+    for table in _Reader(file).tables():
         _check_quotes_closed(table)
         yield table
+
+
+class _Reader:
+    def __init__(self, file: DataFile) -> None:
+        self.file = file
+        self.dialect = _dialect(file)
+        records = _records(file.head, self.dialect)
+        head = [(row, records.line_num) for row in records]
+        layout = find_layout([row for row, _ in head], file.name, file.options)
+        self.width = len(layout.header) if layout.header else layout.width
+        check_shape(file.name, 1, self.width)
+        self.first_rows = [row for row, _ in head[layout.start :]]
+        self.rows_above = layout.start
+        self.lines_above = head[layout.start - 1][1] if layout.start else 0
+        notes, delimiter = file.notes + layout.notes, self.dialect["delimiter"]
+        self.template = Table(
+            file.name, layout.header, [], np.empty(0), notes, file.encoding, delimiter
+        )
+
+    def tables(self) -> Iterator[Table]:
+        if not self.first_rows:
+            return
+        # Arrow cannot skip the spaces that align columns or stand before a quote.
+        padding = f"{self.dialect['delimiter']} {self.dialect['quotechar']}"
+        if self.dialect["delimiter"] == " " or any(padding in line for line in self.file.head):
+            yield from self._padded()
+        elif (whole := self._at_once()) is not None:
+            yield whole
+        else:
+            yield from self._in_order()
+
+    def _padded(self) -> Iterator[Table]:
+        def full_rows(records: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
+            for number, row in islice(enumerate(records, 1), self.rows_above, None):
+                if len(row) == self.width:
+                    yield number, row
+                elif not self._is_filler(text := self.dialect["delimiter"].join(row)):
+                    raise self._ragged(number, len(row), text)
+
+        with self.file.open_text() as lines:
+            rows = full_rows(_records(lines, self.dialect))
+            yield from in_batches(self.template, rows, [pa.string()] * self.width)
+
+    def _at_once(self) -> Table | None:
+        """Parse on all cores, unless the file could pass the limit or has an uneven row."""
+        if self.file.streamed or self.file.unpacked_size > 2 * MAX_CELLS:
+            return None
+        reading, parsing, converting = self._arrow_options(None)
+        if features := self._features_if_all_numbers():
+            # Most large files are like this, and holding their numbers as text doubles the cost.
+            converting.column_types |= dict.fromkeys(map(str, features), pa.float64())
+            converting.null_values = _GAPS
+            parsing.newlines_in_values = False
+        with suppress(pa.ArrowInvalid), self.file.open_bytes() as stream:
+            parsed = arrow_csv.read_csv(stream, reading, parsing, converting)
+            numbers = np.arange(len(parsed)) + self.rows_above + 1
+            return replace(self.template, columns=parsed.columns, row_numbers=numbers)
+        return None
+
+    def _features_if_all_numbers(self) -> list[int]:
+        """The places of the features, if the first rows show only numbers beyond doubt."""
+        options, rows = self.file.options, self.first_rows[:20]
+        if options.categorical or options.decimal or self.dialect["delimiter"] == ";":
+            return []
+        if any(len(row) != self.width or not (row[0] and row[-1]) for row in rows):
+            return []
+        outline = replace(self.template, columns=[None] * self.width)
+        target = outline.find(options.target or "-1", "dataset.target")
+        features = [place for place in range(self.width) if place != target]
+        with suppress(ValueError):
+            np.array([row[at] for row in rows for at in features if row[at] not in _GAPS], float)
+            return features
+        return []
+
+    def _in_order(self) -> Iterator[Table]:
+        """Parse on one core, where Arrow knows the number of an uneven row."""
+        skipped: list[int] = []
+        faults: list[Exception] = []
+
+        def on_uneven(row: Any) -> str:
+            number = row.number - self.lines_above + self.rows_above
+            if self._is_filler(row.text):
+                skipped.append(number)
+                return "skip"
+            faults.append(self._ragged(number, row.actual_columns, row.text))
+            return "error"
+
+        last, options = self.rows_above, self._arrow_options(on_uneven)
+        try:
+            with self.file.open_bytes() as stream, arrow_csv.open_csv(stream, *options) as batches:
+                for batch in filter(len, batches):
+                    numbers = np.arange(len(batch) + len(skipped)) + last + 1
+                    numbers = numbers[~np.isin(numbers, skipped)][: len(batch)]
+                    last = numbers[-1]
+                    columns = pa.Table.from_batches([batch]).columns
+                    yield replace(self.template, columns=columns, row_numbers=numbers)
+        except pa.ArrowInvalid as error:
+            faults.append(UnicodeError() if "invalid UTF8" in str(error) else error)
+            raise faults[0] from None
+
+    def _arrow_options(self, on_uneven: Callable[[Any], str] | None) -> tuple[Any, Any, Any]:
+        names = [str(place) for place in range(self.width)]
+        reading = arrow_csv.ReadOptions(
+            use_threads=on_uneven is None,
+            block_size=int(np.clip(500 * max(map(len, self.file.head)), 2**21, 4 * MAX_LINE)),
+            skip_rows=self.lines_above,
+            column_names=names,
+            encoding=self.file.encoding,
+        )
+        parsing = arrow_csv.ParseOptions(
+            delimiter=self.dialect["delimiter"],
+            quote_char=self.dialect["quotechar"],
+            escape_char=self.dialect["escapechar"] or False,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=on_uneven,
+        )
+        converting = arrow_csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+        )
+        return reading, parsing, converting
+
+    def _is_filler(self, line: str) -> bool:
+        return line.strip(f"{self.dialect['delimiter']} \t\r\n\0\x1a\xa0") in ("", _FENCE)
+
+    def _ragged(self, number: int, found: int, text: str) -> UserError:
+        return UserError(
+            f"{self.file.name}, row {number} has {counted(found, 'field')} where the table has "
+            f"{self.width} ({quoted(text)}); correct the row, or set dataset.delimiter or "
+            "dataset.skip_rows"
+        )
 
 
 def _dialect(file: DataFile) -> Dialect:
@@ -71,87 +186,9 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Any:
     return csv.reader(lines, skipinitialspace=True, **dialect)
 
 
-def _read_padded(
-    file: DataFile, dialect: Dialect, layout: Layout, template: Table
-) -> Iterator[Table]:
-    def whole_rows(lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
-        for number, row in islice(enumerate(_records(lines, dialect), 1), layout.start, None):
-            if len(row) == layout.width:
-                yield number, row
-            elif not _is_filler(text := dialect["delimiter"].join(row), dialect):
-                raise _ragged(file, number, len(row), layout.width, text)
-
-    with file.open_text() as lines:
-        yield from in_batches(template, whole_rows(lines), [pa.string()] * layout.width)
-
-
-def _read_quickly(
-    file: DataFile, dialect: Dialect, layout: Layout, template: Table, lines_above: int
-) -> Iterator[Table]:
-    skipped: list[int] = []
-    ragged: list[UserError] = []
-
-    def on_other_width(row: Any) -> str:
-        number = row.number - lines_above + layout.start
-        if _is_filler(row.text, dialect):
-            skipped.append(number)
-            return "skip"
-        ragged.append(_ragged(file, number, row.actual_columns, layout.width, row.text))
-        return "error"
-
-    names = [str(place) for place in range(layout.width)]
-    block = int(np.clip(500 * max(map(len, file.head)), 2**21, 4 * MAX_LINE))
-    options = (
-        arrow_csv.ReadOptions(
-            use_threads=False,  # rows have numbers only when they are parsed in order
-            block_size=block,
-            skip_rows=lines_above,
-            column_names=names,
-            encoding=file.encoding,
-        ),
-        arrow_csv.ParseOptions(
-            delimiter=dialect["delimiter"],
-            quote_char=dialect["quotechar"],
-            escape_char=dialect["escapechar"] or False,
-            newlines_in_values=True,
-            ignore_empty_lines=False,
-            invalid_row_handler=on_other_width,
-        ),
-        arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    )
-    last = layout.start
-    try:
-        with file.open_bytes() as stream, arrow_csv.open_csv(stream, *options) as batches:
-            for batch in filter(len, batches):
-                numbers = np.arange(last + 1, last + 1 + len(batch) + len(skipped))
-                numbers = numbers[~np.isin(numbers, skipped)][: len(batch)]
-                last = numbers[-1]
-                columns = pa.Table.from_batches([batch]).columns
-                yield replace(template, columns=columns, row_numbers=numbers)
-    except pa.ArrowInvalid as error:
-        if "invalid UTF8" in str(error):
-            raise UnicodeError from None
-        raise ragged[0] if ragged else error from None
-
-
-def _is_filler(line: str, dialect: Dialect) -> bool:
-    return line.strip(f"{dialect['delimiter']} \t\r\n\0\x1a\xa0") in ("", _FENCE)
-
-
-def _ragged(file: DataFile, number: int, found: int, width: int, text: str) -> UserError:
-    return UserError(
-        f"{file.name}, row {number} has {counted(found, 'field')} where the table has {width} "
-        f"({quoted(text)}); correct the row, or set dataset.delimiter or dataset.skip_rows"
-    )
-
-
 def _check_quotes_closed(table: Table) -> None:
     """A quote left open in the last column swallows the rest of the file without an error."""
-    lines = (table.columns[-1][-1].as_py() or "").splitlines()[1:]
+    lines = str(table.columns[-1][-1].as_py()).splitlines()[1:]
     separators = len(table.columns) - 1
     if lines and all(line.count(table.delimiter) >= separators for line in lines if line.strip()):
         raise UserError(
