@@ -42,7 +42,7 @@ def sheet(
     """A figure with everything in place but the content of its panels."""
     step = panels.width + panels.gap
     across = panels.left + len(panels.titles) * step - panels.gap + panels.right
-    places = _flow([label for label, _ in key], across)
+    places = _even_flow([label for label, _ in key], across) if key else []
     notes = textwrap.wrap(note.strip(), int((across - 2 * _EDGE) / _CHARACTER))
     key_lines = places[-1][1] + 1 if key else 0
     foot = _EDGE / 2 + (key_lines + len(notes)) * _LINE
@@ -88,6 +88,12 @@ def _head(figure: Figure, heading: str, title: str) -> None:
         limit = min(limit - 1, int(len(plain(title, limit)) * room / needed))
     if title and limit > 6:
         _write(figure, x, y, plain(title, limit), color=GREY)
+
+
+def _even_flow(labels: Sequence[str], across: float) -> list[tuple[float, int]]:
+    """The fewest lines, and those of like length, so that no entry is left alone on the last."""
+    flows = [_flow(labels, across * tenths / 10) for tenths in range(5, 11)]
+    return min(flows, key=lambda places: places[-1][1])
 
 
 def _flow(labels: Sequence[str], across: float) -> list[tuple[float, int]]:
