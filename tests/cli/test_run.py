@@ -75,6 +75,14 @@ def test_only_outputs_is_written(place, first):
     assert [path.name for path in place.root.iterdir()] == ["outputs"]
 
 
+def test_other_files_in_a_chosen_folder_stay_out_of_the_run(place, first, tmp_path):
+    (tmp_path / "private.txt").write_text("mine")
+    place.svmlab("run", SMALL, "C=10", "solver=smo", f"hydra.run.dir='{tmp_path}'")
+    logged = {file.path for file in place.client.list_artifacts(place.mlflow_runs()[0].info.run_id)}
+    assert logged == {path.name for path in tmp_path.iterdir()} - {"private.txt"}
+    assert (tmp_path / "private.txt").read_text() == "mine"
+
+
 def test_repeating_reuses_everything_and_force_recomputes(place):
     overrides = (SMALL, "seed=1", "tracking.experiment=repeated")
     once, again = place.run(*overrides), place.run(*overrides, "kernel.degree=7")

@@ -125,4 +125,6 @@ def test_sparse_rows_reach_both_sides(compute, tmp_path):
     dump_svmlight_file(X, np.arange(120) % 3, str(tmp_path / "rows.svm"), zero_based=False)
     results = compute("dataset=file", f"dataset.path='{tmp_path / 'rows.svm'}'", "multiclass=ovo")
     assert sparse.issparse(results["prepare"].array("X_train"))
+    custom, X_test = results["fit_custom"], results["prepare"].array("X_test")
+    np.testing.assert_array_equal(custom.estimator().predict(X_test), custom.array("labels"))
     assert results["compare"].facts["verdict"] == "agree"

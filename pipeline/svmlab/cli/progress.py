@@ -18,11 +18,12 @@ LOG_SECONDS = 5.0
 @contextmanager
 def watch(stage: str, folder: Path) -> Iterator[Report]:
     console, activity = Console(stderr=True), STAGES[stage].activity
-    interval = LIVE_SECONDS if console.is_terminal else LOG_SECONDS
     started = shown = time.monotonic()
 
     def report(detail: str) -> None:
         nonlocal shown
+        # In a log, the lines grow rarer the longer a step takes.
+        interval = LIVE_SECONDS if console.is_terminal else max(LOG_SECONDS, (shown - started) / 2)
         if (now := time.monotonic()) - shown >= interval:
             shown, line = now, Text(f"{activity}: {now - started:.0f} s, {detail}", style="dim")
             if console.is_terminal:

@@ -31,7 +31,8 @@ def main(arguments: Namespace) -> None:
         folder = Path(HydraConfig.get().runtime.output_dir)
         sweep = HydraConfig.get().mode == RunMode.MULTIRUN
         try:
-            settings = load_settings(plain(config), project.root, sweep=sweep)
+            with explained(project.conf):
+                settings = load_settings(plain(config), project.root, sweep=sweep)
             record = (job.run_briefly if sweep else job.run)(settings, project, folder, started)
         except UserError as fault:
             faults.append(fault)

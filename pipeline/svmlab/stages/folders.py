@@ -3,7 +3,7 @@
 import hashlib
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -22,15 +22,14 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def seal(folder: Path) -> None:
-    """Declare the folder whole. This is the last thing written to it."""
-    files = sorted(path for path in folder.rglob("*") if path.is_file() and path.name != MANIFEST)
-    hashes = {path.relative_to(folder).as_posix(): _sha256(path) for path in files}
+def seal(folder: Path, files: Iterable[Path]) -> None:
+    """Declare these files a whole result. This is the last thing written to the folder."""
+    hashes = {path.relative_to(folder).as_posix(): _sha256(path) for path in sorted(files)}
     write_json(folder / MANIFEST, {"format": FORMAT, "files": hashes})
 
 
-def verify(folder: Path) -> None:
-    """Refuse, by name, a folder that is unfinished, damaged or of another format."""
+def verify(folder: Path) -> list[str]:
+    """Return its files' names. Refuse a folder that is unfinished, damaged or of a later format."""
     try:
         manifest = read_json(folder / MANIFEST)
         version = manifest["format"]
@@ -42,6 +41,7 @@ def verify(folder: Path) -> None:
     for name, expected in files.items():
         if not (folder / name).is_file() or _sha256(folder / name) != expected:
             raise UserError(f"{folder / name} is missing or damaged; run it again.")
+    return [*files, MANIFEST]
 
 
 def is_whole(folder: Path) -> bool:
@@ -60,7 +60,7 @@ def writing(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        seal(draft)
+        seal(draft, (path for path in draft.rglob("*") if path.is_file()))
         shutil.rmtree(folder, ignore_errors=True)
         draft.rename(folder)
     finally:

@@ -52,7 +52,7 @@ STAGES = {
         packages=("svm",),
     ),
     "fit_reference": Stage(
-        "Fitting scikit-learn",
+        "Running scikit-learn",
         "fit:fit_reference",
         inputs=("prepare", "search"),
         settings=("reference", "C", *_PROBLEM),

@@ -14,6 +14,12 @@ from svmlab.stages.folders import read_json, write_json
 Matrix = np.ndarray | sparse.csr_array
 
 
+def trusted_types() -> list[str]:
+    """What skops may build when it loads our preprocessor or classifier, beyond its own list."""
+    matrix = f"{sparse.csr_array.__module__}.csr_array"
+    return ["svmlab.svm.estimator.SVC", matrix, *data.TRUSTED_TYPES]
+
+
 @dataclass(frozen=True)
 class Result:
     """One stage's folder."""
@@ -45,8 +51,7 @@ class Result:
     def estimator(self) -> Any:
         import skops.io  # slow to import, and a run that reuses every result does without
 
-        trusted = ["svmlab.svm.estimator.SVC", *data.TRUSTED_TYPES]
-        return skops.io.load(self.folder / "estimator.skops", trusted=trusted)
+        return skops.io.load(self.folder / "estimator.skops", trusted=trusted_types())
 
     def save_estimator(self, estimator: Any) -> None:
         import skops.io

@@ -74,7 +74,7 @@ class Settings(Section):
     seed: Annotated[Whole, Field(ge=0, lt=2**32)]
     test_size: Annotated[Number, Field(ge=0, lt=1)]
     scale: Literal[data.SCALES]  # type: ignore[valid-type]
-    cv: Annotated[Whole, Field(ge=2)] | Literal[0]
+    cv: Literal[0] | Annotated[Whole, Field(ge=2)]
     force: bool
     plots: Plots
     tracking: Tracking
@@ -151,7 +151,7 @@ def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def unknown_setting(name: str, names: Iterable[str]) -> str:
-    known = {key.lower(): key for key in names if key != name}
+    known = {key.lower(): key for key in names if not f"{key}.".startswith(f"{name}.")}
     near = [key for low, key in known.items() if low.endswith(f".{name.lower()}")]
     near = near or [known[low] for low in get_close_matches(name.lower(), known, n=1)]
     remedy = f"did you mean {near[0]}?" if near else "`svmlab run --cfg job` lists them all."
@@ -178,8 +178,8 @@ def _explain(error: ValidationError, config: Mapping[str, Any]) -> str:
     if first["type"] == "missing":
         return f"The setting {name} is missing; add it to conf/."
     # A value with several allowed forms has one fault for each, located below its name.
-    depth = 2 if first["loc"][0] in ("kernel", "solver", "search", "reference", "plots") else 1
-    place = first["loc"][:depth]
-    forms = [f["msg"].replace("Input should be ", "") for f in faults if f["loc"][:depth] == place]
-    name = ".".join(map(str, place))
-    return f"{name}={first['input']} is not allowed; it should be {' or '.join(forms)}."
+    section = Settings.model_fields[str(first["loc"][0])].annotation
+    place = first["loc"][: 2 if section in Section.__subclasses__() else 1]
+    forms = [fault["msg"] for fault in faults if fault["loc"][: len(place)] == place]
+    allowed = " or ".join(form.partition(" should ")[2] or form for form in forms)
+    return f"{'.'.join(map(str, place))}={first['input']} is not allowed; it should {allowed}."

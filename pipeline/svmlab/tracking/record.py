@@ -16,6 +16,7 @@ from svmlab.stages.settings import Settings, flatten
 from svmlab.tracking import Record
 from svmlab.tracking.provenance import git_state, software_and_machine
 
+_PATCH = "uncommitted.patch"
 # Where each of the stages' files goes in a run's folder.
 _FILES = {
     "model/preprocessor.skops": ("prepare", "estimator.skops"),
@@ -30,17 +31,21 @@ def result_key(results: Results) -> str:
 
 
 def write_record(folder: Path, settings: Settings, results: Results, started: float) -> None:
-    (folder / "model").mkdir(parents=True, exist_ok=True)
+    """The folder may be one that the user named, so nothing else in it becomes part of the run."""
     (folder / MANIFEST).unlink(missing_ok=True)
-    for target, (stage, name) in _FILES.items():
-        shutil.copyfile(results.folders[stage] / name, folder / target)
-    shutil.copytree(results.folders["plot"] / "plots", folder / "plots", dirs_exist_ok=True)
+    copies = {name: results.folders[stage] / source for name, (stage, source) in _FILES.items()}
+    copies |= {f"plots/{path.name}": path for path in results.folders["plot"].glob("plots/*")}
+    for name, source in copies.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(source, folder / name)
     config = yaml.safe_dump(settings.model_dump(), sort_keys=False, allow_unicode=True)
     (folder / "config.yaml").write_text(config, encoding="utf-8")
-    if patch := git_state(settings.root).patch:
-        (folder / "uncommitted.patch").write_bytes(patch)
     write_json(folder / "run.json", _describe(settings, results, started))
-    seal(folder)
+    names = [*copies, "config.yaml", "run.json"]
+    if patch := git_state(settings.root).patch:
+        (folder / _PATCH).write_bytes(patch)
+        names.append(_PATCH)
+    seal(folder, (folder / name for name in names))
 
 
 def read_record(folder: Path) -> Record:

@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from posixpath import dirname
 
 from mlflow.entities import Metric, Param
 from mlflow.exceptions import MlflowException
 
+from svmlab.stages.folders import verify
 from svmlab.tracking import Record
 from svmlab.tracking.record import read_record
 from svmlab.tracking.store import Store, explained
@@ -32,7 +34,8 @@ def log_run(store: Store, folder: Path, tags: Mapping[str, str] | None = None) -
         with running(store, experiment_id, tags, record["started"]) as run_id:
             params = [Param(name, value) for name, value in record["params"].items()]
             store.client.log_batch(run_id, _metrics(record), params)
-            store.client.log_artifacts(run_id, str(folder))
+            for name in verify(folder):
+                store.client.log_artifact(run_id, str(folder / name), dirname(name) or None)
     return Logged(run_id, is_new=True)
 
 
