@@ -39,9 +39,9 @@ class Referee:
         """At the coefficients last certified."""
         return self._signs - self._scores
 
-    def resume(self, other: "Referee", factor: float) -> None:
-        """Know the scores of `factor` times what another referee, of the same rows, last saw."""
-        self._coef, self._scores = factor * other._coef, factor * other._scores
+    def resume(self, other: "Referee", factor: float, coef: Array) -> None:
+        """Take over another referee's scores. `coef` is `factor` times what that one last saw."""
+        self._coef, self._scores = coef.copy(), factor * other._scores
         self._error = factor * other._error
 
     def certify(self, coef: Array, intercept: float = np.nan) -> Certificate:
@@ -63,7 +63,10 @@ class Referee:
             self._error[doubtful] = 0
 
     def _sums(self, rows: Array | slice, columns: Array, coef: Array, dtype: type) -> Array:
-        return self._gram.sums(self._rows[rows], self._rows[columns], coef[columns], dtype)
+        rows = self._rows[rows]
+        return (
+            self._gram.sums(rows, self._rows[columns], coef[columns], dtype) if len(rows) else rows
+        )
 
     def _update(self, coef: Array, moved: Array, support: Array) -> None:
         change = coef - self._coef
@@ -83,6 +86,10 @@ class Referee:
             rows = rough.nonzero()[0]
             self._scores[rows] += self._sums(rows, moved, change, np.float32)
             self._error[rows] += error[rows]
+            if moved is support and len(support) > 128:
+                own = self._rows[support]
+                self._scores[support] = self._gram.sums(own, own, coef[support], np.float64)
+                rough[support] = True
             rows = (~rough).nonzero()[0]
             self._scores[rows] += self._sums(rows, moved, change, np.float64)
         else:
@@ -92,7 +99,7 @@ class Referee:
 _EPSILON = ROUNDING[np.float64]
 
 
-@compiled()
+@compiled(brief=True)
 def _judge(
     coef: Array,
     signs: Array,

@@ -11,7 +11,7 @@ import numpy as np
 from svmlab.svm.certificate import Certificate
 from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control, Progress, watcher
-from svmlab.svm.gram import Gram
+from svmlab.svm.gram import CallableGram, Gram, KernelGram, PrecomputedGram, StoredGram
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers import SOLVERS
 from svmlab.svm.threads import Item, Result, Team
@@ -100,18 +100,39 @@ def _print_progress(progress: Progress) -> None:
     )
 
 
+def shared(gram: Gram, n_problems: int, threads: int, memory: float, uses: int = 1) -> Gram:
+    """The gram for problems that are each solved `uses` times: stored, if that fits and pays."""
+    gram, rows = gram.using(Team(threads), memory), np.arange(len(gram.size))
+    if n_problems * uses > 1 and type(gram) is KernelGram:
+        # Small problems take longer to ask for kernel values than to compute them.
+        small = len(rows) ** 2 * gram.cost < 1e5 * n_problems * uses
+        if (small or (uses > 4 and gram.cost > 8)) and 8 * len(rows) ** 2 < memory:
+            whole = PrecomputedGram(gram.block(rows, np.float64), gram)
+            return whole.using(gram.team, memory - 8 * len(rows) ** 2)
+        if gram.worth_storing and gram.float32_margin and 4 * len(rows) ** 2 < memory:
+            return StoredGram(gram, rows, np.float32)
+    return gram
+
+
 def for_each(
     task: Callable[[Gram, Item], Result],
     items: Sequence[Item],
     gram: Gram,
-    threads: int,
-    memory: float,
-    side_by_side: bool,
+    n_rows: float,
+    solver: str,
 ) -> list[Result]:
-    """Run the tasks on a thread each, or one after another with all the threads."""
-    if side_by_side and threads > 1:
-        return Team(threads).map(
-            lambda one: partial(task, gram.using(one, memory / threads)), items
-        )
-    gram = gram.using(Team(threads), memory)
-    return [task(gram, item) for item in items]
+    """Run tasks of about `n_rows` rows each: on a thread each, or in turn with all the threads.
+
+    The choice does not depend on the number of threads, as the memory that a task gets does.
+    """
+    side_by_side = (
+        len(items) >= 5
+        and n_rows < (4000 if gram.worth_storing else 30_000)
+        and not isinstance(gram, CallableGram)  # the user's function may not be safe on threads
+        and solver in ("smo", "linear")  # the others hold a whole matrix each
+    )
+    if not side_by_side:
+        return [task(gram, item) for item in items]
+    # The smallest spend their time in Python, where threads only get in each other's way.
+    team = gram.team if n_rows**2 * gram.cost > 3e5 else Team(1)
+    return team.map(lambda one: partial(task, gram.using(one, 0)), items)

@@ -3,13 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from scipy import sparse
 
 from svmlab.svm import products
-from svmlab.svm.cache import RowCache, stored_block, stored_sums
+from svmlab.svm.compute import stored
 from svmlab.svm.compute.rows import (
     NO_CENTRE,
     Array,
@@ -23,7 +23,7 @@ from svmlab.svm.compute.tiles import Side
 from svmlab.svm.kernels import Kernel
 from svmlab.svm.threads import Team
 
-_WORTH_CACHING = 4  # cycles a value; cheaper ones are computed faster than they are fetched
+COSTLY = 3.5  # cycles a value; cheaper ones are computed about as fast as they are fetched
 
 
 class Gram(ABC):
@@ -34,43 +34,32 @@ class Gram(ABC):
     cost: float  # cycles for one float32 value
     definite: bool | None = None  # positive semidefinite; None if unknown
     float32_margin: float | None = None  # None where float32 is not on offer
+    worth_storing = False
     team: Team
-    memory: float  # bytes that this gram may spend
-    _cache: RowCache
+    memory: float  # the bytes that a solver may spend on stored values
+
+    def _measure(self, size: Array, spread: Array) -> None:
+        self.size, self.spread = size, spread
+        self.largest, self.typical_spread = size.max(), spread.sum() / len(spread)
 
     def using(self, team: Team, memory: float) -> Self:
-        """The same matrix, with threads and a cache of its own."""
         gram = copy(self)
-        gram.team, gram.memory, gram._cache = team, memory, RowCache(len(self.size), memory)
+        gram.team, gram.memory = team, memory
         return gram
 
-    @abstractmethod
-    def fill(self, rows: Array, columns: Array, block: Array, targets: Array) -> None:
-        """Set `block[targets] = K[columns, rows]`."""
-
-    @abstractmethod
-    def _sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array: ...
-
-    def focus(self, rows: Array, dtype: type) -> None:
-        """Say which rows the coming calls are about, so that their values can be kept."""
-        if self.cost * (2.5 if dtype is np.float64 else 1) >= _WORTH_CACHING:
-            self._cache.focus(rows, dtype)
-
     def block(self, rows: Array, dtype: type) -> Array:
-        """K[rows, rows], padded on the right with finite values."""
-        block = products.empty_block(len(rows), len(rows), dtype)
-        if self._cache.fetch(rows, rows, dtype, self.fill):
-            self._cache.copy_block(rows, block)
-        else:
-            self.fill(rows, rows, block, np.arange(len(rows)))
+        """K[rows, rows], padded on the right with zeros."""
+        block = products.empty_block(len(rows), dtype)
+        self._fill(rows, block)
         block[:, len(rows) :] = 0
         return block
 
+    @abstractmethod
+    def _fill(self, rows: Array, block: Array) -> None: ...
+
+    @abstractmethod
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
-        """K[rows, columns] @ weights. The cache does not change a bit of it."""
-        if self._cache.holds(rows, columns, dtype):
-            return self._cache.sums(rows, columns, weights)
-        return self._sums(rows, columns, weights, dtype)
+        """K[rows, columns] @ weights. One array as both rows and columns may halve the work."""
 
     def sums_cost(self, n_rows: int, n_columns: int) -> float:
         return n_rows * n_columns * self.cost
@@ -82,26 +71,29 @@ class KernelGram(Gram):
     def __init__(self, kernel: Kernel, X: Matrix, centred: bool) -> None:
         self.kernel, self.X = kernel, X
         n_rows = X.shape[0]
-        centre = np.add.reduce(X) / n_rows if centred and not sparse.issparse(X) else NO_CENTRE
+        centre = np.einsum("ij->j", X) / n_rows if centred and not sparse.issparse(X) else NO_CENTRE
         self.data = as_rows(X, centre)
         self.squares = squared_norms(self.data, n_rows)
-        self.size, self.spread = products.magnitudes(kernel, self.squares)
+        self._measure(*products.magnitudes(kernel, self.squares))
         self.cost = products.value_cost(self.data, n_rows)
-        self.definite = kernel.definite
+        self.definite, self.worth_storing = kernel.definite, self.cost > COSTLY
         if products.suits_float32(self.spread):
             self.float32_margin = products.float32_margin(self.data)
 
-    def _products(self, rows: Array, columns: Array, dtype: type, **outputs: object) -> Array:
+    def _products(self, rows: Array, columns: Array, dtype: type, **outputs: Any) -> Array:
         X, Z = Side(self.data, self.squares, rows), Side(self.data, self.squares, columns)
         gathered = products.gather(self.kernel, Z, dtype)
-        return products.products(self.kernel, X, Z, gathered, self.team, self.cost, **outputs)  # type: ignore[arg-type]
+        return products.products(self.kernel, X, Z, gathered, self.team, self.cost, **outputs)
 
-    def fill(self, rows: Array, columns: Array, block: Array, targets: Array) -> None:
-        self._products(rows, columns, block.dtype.type, block=block, targets=targets)
+    def _fill(self, rows: Array, block: Array) -> None:
+        half = self.cost > COSTLY
+        self._products(rows, rows, block.dtype.type, block=block, half=half)
+        if half:
+            stored.mirror(block)
 
-    def _sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
+    def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         one_row = weights, np.arange(len(weights)), np.array([0, len(weights)])
-        return self._products(rows, columns, dtype, weights=one_row)[0]
+        return self._products(rows, columns, dtype, weights=one_row, half=rows is columns)[0]
 
 
 class LinearGram(KernelGram):
@@ -113,35 +105,30 @@ class LinearGram(KernelGram):
 
     def __init__(self, X: Matrix) -> None:
         super().__init__(Kernel.named("linear", 1, 0, 1), X, centred=True)
+        self.worth_storing = False
 
-    def focus(self, rows: Array, dtype: type) -> None:
-        """Nothing is worth keeping."""
-
-    def _sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
+    def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         return project(self.data, rows, combine(self.data, columns, weights)[None])[0]
 
     def sums_cost(self, n_rows: int, n_columns: int) -> float:
         return (n_rows + n_columns) * self.cost * 12
 
 
-class GivenGram(Gram):
-    """A kernel that the user computes: `values(columns, rows)` is K[columns, rows]."""
+class CallableGram(Gram):
+    """A kernel that the user's function computes: `values(columns, rows)` is K[columns, rows]."""
 
     cost = 10.0
 
     def __init__(self, values: Callable[[Array, Array], Array], diagonal: Array) -> None:
         self._values = values
-        self.size = self.spread = np.sqrt(np.maximum(abs(diagonal), 1e-12 * abs(diagonal).max()))
+        self._measure(*[_sizes(diagonal)] * 2)
 
-    def focus(self, rows: Array, dtype: type) -> None:
-        """The user's function may round differently from call to call, so nothing is kept."""
-
-    def fill(self, rows: Array, columns: Array, block: Array, targets: Array) -> None:
-        for part in batches(len(columns), len(rows)):
+    def _fill(self, rows: Array, block: Array) -> None:
+        for part in batches(len(rows), len(rows)):
             self.team.check()
-            block[targets[part], : len(rows)] = self._values(columns[part], rows)
+            block[part, : len(rows)] = self._values(rows[part], rows)
 
-    def _sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
+    def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         total = np.zeros(len(rows))
         for part in batches(len(columns), len(rows)):
             self.team.check()
@@ -149,17 +136,67 @@ class GivenGram(Gram):
         return total
 
 
-class StoredGram(GivenGram):
-    """A matrix that the user has computed."""
+class PrecomputedGram(Gram):
+    """A whole matrix in float64: the user's, or that of `source`."""
 
     cost = 1.0
 
-    def __init__(self, K: Array) -> None:
-        super().__init__(lambda columns, rows: stored_block(K, columns, rows), K.diagonal())
+    def __init__(self, K: Array, source: Gram | None = None) -> None:
         self._K = K
+        if source is None:
+            self._measure(*[_sizes(K.diagonal())] * 2)
+        else:
+            self._measure(source.size, source.spread)
+            self.definite = source.definite
 
-    def _sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
-        return stored_sums(self._K, columns, rows, weights)
+    def _fill(self, rows: Array, block: Array) -> None:
+        stored.copy_block(self._K, rows, rows, block)
+
+    def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
+        return stored.weighted_sums(self._K, columns, rows, weights)
+
+
+class StoredGram(Gram):
+    """`source`, with its values among some of the rows stored in one precision."""
+
+    def __init__(self, source: Gram, rows: Array, dtype: type) -> None:
+        self._source, self._K = source, source.block(rows, dtype)
+        self._place = np.full(len(source.size), -1)
+        self._place[rows] = np.arange(len(rows))
+        self._measure(source.size, source.spread)
+        self.cost, self.definite = source.cost, source.definite
+        self.float32_margin, self.team = source.float32_margin, source.team
+        self.memory = source.memory - self._K.nbytes
+
+    def using(self, team: Team, memory: float) -> Self:
+        gram = super().using(team, memory)
+        gram._source = self._source.using(team, memory)
+        return gram
+
+    def _fill(self, rows: Array, block: Array) -> None:
+        places = self._place[rows]
+        if block.dtype != self._K.dtype or places.min() < 0:
+            return self._source._fill(rows, block)
+        return stored.copy_block(self._K, places, places, block)
+
+    def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
+        if dtype != self._K.dtype:
+            return self._source.sums(rows, columns, weights, dtype)
+        across, down = self._place[rows], self._place[columns]
+        inside, known = across >= 0, down >= 0
+        total = np.empty(len(rows))
+        total[inside] = stored.weighted_sums(self._K, down[known], across[inside], weights[known])
+        if not known.all():
+            total[inside] += self._source.sums(
+                rows[inside], columns[~known], weights[~known], dtype
+            )
+        if not inside.all():
+            total[~inside] = self._source.sums(rows[~inside], columns, weights, dtype)
+        return total
+
+
+def _sizes(diagonal: Array) -> Array:
+    return np.sqrt(np.maximum(abs(diagonal), 1e-12 * abs(diagonal).max()))
 
 
 def batches(count: int, width: int) -> list[slice]:

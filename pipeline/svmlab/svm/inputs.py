@@ -11,7 +11,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import validate_data
 
 from svmlab.svm.compute.rows import Array, Matrix
-from svmlab.svm.gram import GivenGram, Gram, KernelGram, LinearGram, StoredGram, batches
+from svmlab.svm.gram import CallableGram, Gram, KernelGram, LinearGram, PrecomputedGram, batches
 from svmlab.svm.kernels import LINEAR, Kernel
 
 OVERFLOW = (
@@ -110,6 +110,15 @@ def sample_weights(sample_weight: Any, n_rows: int) -> Array:
     return weights
 
 
+def present_classes(codes: Array, weights: Array, n_classes: int) -> Array:
+    present = np.bincount(codes, weights, n_classes) > 0
+    if np.count_nonzero(present) < 2:
+        raise ValueError(
+            "Only one class has rows to fit. Check sample_weight, class_weight and any folds."
+        )
+    return present
+
+
 def row_weights(y: Any, class_weight: Any = None, sample_weight: Any = None) -> Array:
     """The factor on C for each row: its class's weight times its own."""
     classes, codes = encoded_labels(y, len(y))
@@ -139,7 +148,7 @@ def resolve_gamma(gamma: float | str, X: Matrix) -> float:
 def kernel_gram(kernel: Kernel, X: Matrix) -> Gram:
     X = X.toarray() if is_mostly_full(X) else X
     gram = LinearGram(X) if kernel.code == LINEAR else KernelGram(kernel, X, kernel.radial)
-    if not (gram.size.max() < 1e70 and gram.squares.max() * kernel.gamma < 1e290):
+    if not (gram.largest < 1e70 and gram.squares.max() * kernel.gamma < 1e290):
         raise ValueError(OVERFLOW)
     return gram
 
@@ -154,7 +163,7 @@ def precomputed_gram(K: Array) -> Gram:
         raise ValueError(
             "A precomputed kernel must be symmetric. Pass (K + K.T) / 2 if it is meant."
         )
-    return StoredGram(K)
+    return PrecomputedGram(K)
 
 
 def callable_gram(kernel: Callable[[Any, Any], Any], X: Any, memory: float) -> Gram:
@@ -172,4 +181,4 @@ def callable_gram(kernel: Callable[[Any, Any], Any], X: Any, memory: float) -> G
     if 8 * len(rows) ** 2 <= memory:
         return precomputed_gram(np.ascontiguousarray(values(rows, rows)))
     pieces = np.array_split(rows, -(-len(rows) // 256))
-    return GivenGram(values, np.concatenate([values(part, part).diagonal() for part in pieces]))
+    return CallableGram(values, np.concatenate([values(part, part).diagonal() for part in pieces]))

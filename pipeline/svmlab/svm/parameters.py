@@ -1,6 +1,7 @@
-"""What each of the classifier's parameters accepts."""
+"""The classifiers' parameters, and what each accepts."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from numbers import Integral, Real
 from typing import Any
 
@@ -11,6 +12,39 @@ from svmlab.svm.kernels import KERNELS
 from svmlab.svm.solvers import SOLVERS
 
 Rule = tuple[Callable[[Any], Any], str]
+
+
+@dataclass(kw_only=True, eq=False, repr=False)
+class CommonParameters:
+    """Those that `SVC` and `SVCCV` share. As scikit-learn asks, the constructor only stores."""
+
+    kernel: str | Callable[[Any, Any], Any] = "rbf"
+    degree: int = 3
+    coef0: float = 0.0
+    shrinking: bool = True
+    tol: float = 1e-3
+    cache_size: float = 200
+    class_weight: dict[Any, float] | str | None = None
+    verbose: bool = False
+    max_iter: int = -1
+    decision_function_shape: str = "ovr"
+    break_ties: bool = False
+    random_state: Any = None
+    solver: str = "auto"
+    solver_options: dict[str, Any] | None = None
+    multiclass: str = "ovo"
+    n_jobs: int | None = None
+    max_time: float | None = None
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()  # type: ignore[misc]
+        tags.input_tags.pairwise = self.kernel == "precomputed"
+        tags.input_tags.sparse = self.kernel != "precomputed"
+        return tags
+
+
+def uses_gamma(kernel: Any) -> bool:
+    return isinstance(kernel, str) and kernel in KERNELS and "gamma" in KERNELS[kernel].parameters
 
 
 def _is_number(value: Any) -> bool:

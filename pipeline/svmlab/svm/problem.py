@@ -29,7 +29,7 @@ class Problem:
         self.hard = bounds[0] == np.inf
         # Solvers stay within `limits`, which are finite. The referee judges by the true bounds.
         self.limits = bounds
-        if self.hard or bounds.max() * gram.size.max() ** 2 > _RESOLVABLE:
+        if self.hard or bounds.max() * gram.largest**2 > _RESOLVABLE:
             squares = gram.size[rows] ** 2
             typical = np.median(squares) or squares.max() or 1.0
             self.limits = np.minimum(bounds, _RESOLVABLE / np.maximum(squares, typical))
@@ -39,9 +39,10 @@ class Problem:
 
     def feasible(self, coef: Array) -> Array:
         """Coefficients near these that meet the constraints, with as few bounds left as can be."""
-        coef = np.clip(coef, self.lower, self.upper)
+        a = np.maximum(self.signs * coef, 0)
+        coef = self.signs * np.where(a > self.limits * (1 - 1e-14), self.limits, a)
         excess = coef.sum()
-        if abs(excess) <= 1e-15 * abs(coef).sum():
+        if abs(excess) <= 1e-14 * abs(coef).sum():
             return coef
         free = (self.lower < coef) & (coef < self.upper)
         room = np.minimum(coef - self.lower, self.upper - coef)
@@ -50,6 +51,14 @@ class Problem:
             if share.sum() >= abs(excess):
                 break
         return np.clip(coef - excess / share.sum() * share, self.lower, self.upper)
+
+    def continue_from(self, other: "Problem", coef: Array, ratio: float) -> float:
+        """Start from the solution for bounds `ratio` times smaller. Returns its factor."""
+        scalable = self.limits is self.bounds and (abs(coef) == other.bounds).any()
+        factor = ratio if scalable else 1.0
+        self.start = self.feasible(factor * coef)
+        self.referee.resume(other.referee, factor, self.start)
+        return factor
 
     def check_separable(self, coef: Array) -> None:
         """Under a hard margin, multipliers that grow to their limits show that there is none."""

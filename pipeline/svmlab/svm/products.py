@@ -16,8 +16,8 @@ Weights = tuple[Array, Array, Array]  # a CSR matrix's data, indices and indptr;
 WORTH_THREADS = 6e5
 _BETWEEN_CHECKS = 3e8
 
-_NO_TARGETS = np.empty(0, np.int64)
-_NO_WEIGHTS = np.empty(0), _NO_TARGETS, np.zeros(1, np.int64)
+_NO_WEIGHTS = np.empty(0), np.empty(0, np.int64), np.zeros(1, np.int64)
+_MOST_MIRRORED = 2**21  # values held at once
 _NO_BLOCK = {kind: np.empty((0, 0), kind) for kind in (np.float32, np.float64)}
 ROUNDING: dict[type, float] = {np.float32: 2.0**-24, np.float64: 2.0**-53}
 
@@ -27,9 +27,9 @@ def value_cost(X: Rows, n_rows: int) -> float:
     return 1 + len(X.values) / max(n_rows, 1) / (8 if X.is_sparse else 16)
 
 
-def empty_block(n_rows: int, n_columns: int, dtype: type) -> Array:
-    """Room for kernel values, with each row padded to a whole number of vectors."""
-    return np.empty((n_rows, -(-n_columns // 16) * 16), dtype)
+def empty_block(n_rows: int, dtype: type) -> Array:
+    """Room for a square of kernel values, with each row padded to a whole number of vectors."""
+    return np.empty((n_rows, -(-n_rows // 16) * 16), dtype)
 
 
 def gather(kernel: Kernel, Z: Side, dtype: type) -> Any:
@@ -46,9 +46,13 @@ def products(
     *,
     weights: Weights = _NO_WEIGHTS,
     block: Array | None = None,
-    targets: Array = _NO_TARGETS,
+    half: bool = False,
 ) -> Array:
-    """Return `weights @ K(Z, X)`, and set `block[targets] = K(Z, X)`."""
+    """Return `weights @ K(Z, X)`, and set `block = K(Z, X)`.
+
+    With `half`, X is Z. Only the upper triangle of a block is then set; and weights are one row
+    with none left out.
+    """
     if block is None:
         block = _NO_BLOCK[gathered[0].dtype.type]
     sums = np.empty((len(weights[2]) - 1, len(X.rows)))
@@ -56,14 +60,22 @@ def products(
     n_tiles = -(-len(X.rows) // tile_rows)
     tile_cost = 64 * (cost * (len(Z.rows) + 24) + len(weights[0]) / 16)
     batch = team.size * max(2, int(_BETWEEN_CHECKS / tile_cost))
+    mirrors = _NO_BLOCK[np.float64]
+    symmetric = half and len(sums)
+    if symmetric:
+        batch = min(batch, max(team.size, _MOST_MIRRORED // len(X.rows)))
     for first in range(0, n_tiles, batch):
         team.check()
         last = min(first + batch, n_tiles)
-        job = kernel, X, Z, gathered, weights, sums, block, targets, np.array([first]), last
+        if symmetric:
+            mirrors = np.empty((last - first, last * tile_rows))
+        job = kernel, X, Z, gathered, weights, sums, block, half, mirrors, np.array([first]), last
         if team.size > 1 and last - first > 1 and (last - first) * tile_cost > WORTH_THREADS:
             team.together(tiles.evaluate, *job)
         else:
             tiles.evaluate(*job)
+        for number, mirror in enumerate(mirrors, first):  # in order, however they were batched
+            sums[0, : number * tile_rows] += mirror[: number * tile_rows]
     return sums
 
 

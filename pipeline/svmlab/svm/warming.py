@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from svmlab.svm.compute import stored
 from svmlab.svm.control import watching
 from svmlab.svm.estimator import SVC
 from svmlab.svm.parameters import check
@@ -22,13 +23,16 @@ def warm_up(model: SVC, X: Any) -> None:
 
 @cache
 def _exercise(solver: str, linear: bool, is_sparse: bool) -> None:
-    rng = np.random.default_rng(0)
-    X, y = rng.normal(size=(600, 64)), np.arange(600) % 2
+    X, y = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 2
     kernel = "linear" if linear else "rbf"
-    for scale in 1.0, 1e8:  # the second is beyond float32
-        model = SVC(kernel="linear" if linear else "poly", solver="smo", gamma=scale, max_iter=9)
-        model.fit(X, y).decision_function(X)
-    SVC(kernel=kernel, solver=solver, max_iter=2).fit(X[:60, :2], y[:60]).predict(X[:, :2])
-    newton.improve(np.eye(3), np.zeros(3), np.arange(3.0), -np.ones(3), np.ones(3))
+    SVC(kernel=kernel, solver="smo", max_iter=9).fit(X, y).predict(X)
+    SVC(kernel=kernel, solver="smo", max_iter=9).fit(X[:9], y[:9])  # so few rows use float64
+    SVC(kernel=kernel, solver=solver, max_iter=2).fit(X[:9], y[:9])
     if linear and is_sparse:
         SVC(kernel=kernel, max_iter=1).fit(sparse.eye_array(4, 10_000, format="csr"), y[:4])
+    newton.improve(np.eye(3), np.zeros(3), np.arange(3.0), -np.ones(3), np.ones(3))
+    first = np.arange(1)
+    for K in np.ones((1, 1), np.float32), np.ones((1, 1)):
+        stored.mirror(K)
+        stored.copy_block(K, first, first, K)
+        stored.weighted_sums(K, first, first, np.ones(1))

@@ -13,19 +13,22 @@ from numba.core import event
 # Reordering sums lets them vectorise. Flags that assume finite values would hide overflow.
 REORDER = {"reassoc", "contract", "nsz"}
 
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 _HERE = Path(__file__).parent
 _SHARED = [*sorted(_HERE.glob("*.py")), _HERE.parent / "kernels.py"]
 _SHARED_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED))
 
 
-def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
-    """Compile a function that Python calls. It releases the GIL and is cached on disk."""
+def compiled(brief: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
+    """Compile a function that Python calls. It is cached on disk.
+
+    It releases the GIL unless it is `brief`: getting the GIL back can take longer than such a call.
+    """
 
     def decorate(function: Callable[..., Any]) -> Any:
         # Numba notices edits to a function's own file only, not to the files that it calls into.
         function.__qualname__ += f"_{_SHARED_DIGEST:08x}"
-        dispatcher = njit(**_OPTIONS, **options)(function)
+        dispatcher = njit(**_OPTIONS, nogil=not brief, **options)(function)
         with suppress(RuntimeError):  # no folder is writable: compile in each process
             dispatcher.enable_caching()
         return dispatcher

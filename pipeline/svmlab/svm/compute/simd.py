@@ -156,19 +156,20 @@ def add_to(typing: Any, array: Any, position: Any, vector: Any) -> Any:
     return types.void(array, types.intp, vector), emit
 
 
-@intrinsic
-def largest(typing: Any, vector: Any) -> Any:
-    """The largest of a vector's lanes."""
-
+def _across_lanes(combine: Callable[..., Any]) -> Any:
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         value = values[0]
         while (count := value.type.count) > 1:
             low = _shuffle(builder, value, list(range(count // 2)))
             high = _shuffle(builder, value, list(range(count // 2, count)))
-            value = emit_maximum(builder, low, high)
+            value = combine(builder, low, high)
         return builder.extract_element(value, _INT32(0))
 
-    return vector.dtype(vector), emit
+    return intrinsic(lambda typing, vector: (vector.dtype(vector), emit))
+
+
+largest = _across_lanes(emit_maximum)
+summed = _across_lanes(ir.IRBuilder.fadd)
 
 
 @intrinsic

@@ -12,7 +12,17 @@ import numpy as np
 
 from svmlab.svm.compute.compiling import compiled, internal
 from svmlab.svm.compute.rows import Array, Rows, span, squared_distance, unsigned
-from svmlab.svm.compute.simd import VECTOR_BYTES, add_to, claim, fma, lanes, load, splat, store
+from svmlab.svm.compute.simd import (
+    VECTOR_BYTES,
+    add_to,
+    claim,
+    fma,
+    lanes,
+    load,
+    splat,
+    store,
+    summed,
+)
 from svmlab.svm.kernels import Kernel, formula
 
 CHUNK = 48  # also the most terms that are summed in float32 before the sum moves to float64
@@ -43,7 +53,7 @@ def _offset(kernel: Kernel, square: float) -> float:
     return -kernel.gamma * square if kernel.radial else kernel.coef0 / 2
 
 
-@compiled()
+@compiled(brief=True)
 def gather(kernel: Kernel, Z: Side, like: Array) -> tuple[Array, Array, Array, Array]:
     """Z's rows side by side, centred and scaled, in the precision of `like`."""
     data, count, scale = Z.data, len(Z.rows), _scale(kernel)
@@ -182,14 +192,16 @@ def _apply_formula(kernel: Kernel, tile: Array, vectors: int, count: int) -> Non
 
 
 @internal()
-def _accumulate(tile: Array, first: int, weights: Any, cursors: Array, totals: Array) -> None:
+def _accumulate(
+    tile: Array, first: int, count: int, weights: Any, cursors: Array, totals: Array
+) -> None:
     """totals[p] += the tile's columns, weighted by their part of row p of a CSR matrix."""
     values, columns, starts = weights
     step = lanes(tile)
     for p in range(len(cursors)):
         k, stop = cursors[p], starts[p + 1]
         s0 = s1 = s2 = s3 = splat(tile, 0)
-        while k < stop and columns[unsigned(k)] < first + CHUNK:
+        while k < stop and columns[unsigned(k)] < first + count:
             at, w = (columns[unsigned(k)] - first) * 4 * step, values[unsigned(k)]
             s0, s1 = fma(load(tile, at), w, s0), fma(load(tile, at + step), w, s1)
             s2, s3 = fma(load(tile, at + 2 * step), w, s2), fma(load(tile, at + 3 * step), w, s3)
@@ -202,6 +214,17 @@ def _accumulate(tile: Array, first: int, weights: Any, cursors: Array, totals: A
             add_to(totals, (4 * p + 3) * step, s3)
 
 
+@internal()
+def _reflect(tile: Array, weights: Array, out: Array) -> None:
+    """out[j] = column j of the tile, weighted by lane."""
+    step = lanes(tile)
+    for j in range(len(out)):
+        total = splat(tile, 0)
+        for v in range(4):
+            total = fma(load(tile, (4 * j + v) * step), load(weights, v * step), total)
+        out[j] = summed(total)
+
+
 @compiled()
 def evaluate(
     kernel: Kernel,
@@ -211,20 +234,24 @@ def evaluate(
     weights: tuple[Array, Array, Array],
     sums: Array,
     block: Array,
-    targets: Array,
+    half: bool,
+    mirrors: Array,
     counter: Array,
     last: int,
 ) -> None:
     """Work through the tiles of X's rows from `counter[0]` up to `last`; threads share the counter.
 
     With K[j, i] the kernel's value for Z's row j and X's row i, it sets `sums = weights @ K` and,
-    if there are targets, `block[targets] = K`. The block's rows are a whole number of vectors long.
+    unless that is empty, `block = K`. The block's rows are a whole number of vectors long.
+
+    If X is Z, a tile may do `half` the work and stop at the diagonal. Its row of `mirrors` then
+    gets what its values add to the sums of the earlier rows.
     """
     data, step, n_columns = X.data, lanes(block), len(Z.rows)
     n_slots = min(data.width, 4 * step * data.longest) + 1
     panel = np.empty(n_slots * 4 * step, block.dtype)
     slots = np.zeros(data.width if data.is_sparse else 0, np.int32)
-    own = np.zeros(4 * step, block.dtype)
+    own, own_weights = np.zeros(4 * step, block.dtype), np.zeros(4 * step, block.dtype)
     tile = np.zeros(CHUNK * 4 * step, block.dtype)
     totals = np.empty(len(sums) * 4 * step)
     cursors = np.empty(len(sums), np.int64)
@@ -249,6 +276,11 @@ def evaluate(
             _pack_sparse(data, rows, _scale(kernel), panel, slots)
         else:
             _pack_dense(data, rows, _scale(kernel), panel)
+        if half:
+            n_columns = start + len(rows)
+        if len(mirrors):
+            for lane in range(4 * step):
+                own_weights[lane] = weights[0][start + lane] if lane < len(rows) else 0
         for k in range(len(totals)):
             totals[k] = 0
         for p in range(len(sums)):
@@ -263,9 +295,12 @@ def evaluate(
             if kernel.radial and -reach > 0.99 * (FAR_32 if tile.itemsize == 4 else FAR_64):
                 _redo_far_pairs(kernel.gamma, X, rows, Z, first, count, tile)
             _apply_formula(kernel, tile, vectors, count)
-            _accumulate(tile, first, weights, cursors, totals)
-            for j in range(count if len(targets) else 0):
-                to = targets[first + j] * block.shape[1] + start
+            _accumulate(tile, first, count, weights, cursors, totals)
+            if len(mirrors):
+                mirror = mirrors[number - last + len(mirrors)]
+                _reflect(tile, own_weights, mirror[first : min(first + count, start)])
+            for j in range(count if len(block) else 0):
+                to = (first + j) * block.shape[1] + start
                 for v in range(vectors):
                     store(block, to + v * step, load(tile, (4 * j + v) * step))
 

@@ -18,4 +18,4 @@ def cross_over(problem: Problem, control: Control, multipliers: Array, slack: Ar
     typical = np.minimum(np.square(a).sum() / (a.sum() or 1), problem.limits)
     a = np.where(a < typical * slack, 0, a)
     a = np.where(problem.limits - a < -typical * slack, problem.limits, a)
-    return Ascent(problem, control).finish(problem.feasible(problem.signs * a))
+    return Ascent(problem, control, finishing=True).run(problem.feasible(problem.signs * a))

@@ -15,10 +15,11 @@ from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 @compiled()
 def optimise(
     K: Array, state: Array, chosen: Array, target: float, most_steps: int
-) -> tuple[Array, Array, int, float]:
+) -> tuple[Array, Array, int, float, float]:
     """Move the chosen rows' coefficients until their violation is within `target`.
 
-    Returns the rows that moved, by how much, the number of steps, and the objective's gain.
+    Returns the rows that moved, by how much, the number of steps, the objective's gain, and the
+    sum of the squared changes.
     """
     count, width, step = len(chosen), K.shape[1], lanes(K)
     coef, lower, upper = np.empty(count), np.empty(count), np.empty(count)
@@ -79,8 +80,10 @@ def optimise(
         steps += 1
 
     moved, change, n_moved = np.empty(count, np.int64), np.empty(count), 0
+    squares = 0.0
     for k in range(count):
         moved[n_moved], change[n_moved] = chosen[k], coef[k] - state[COEF, chosen[k]]
         state[COEF, chosen[k]] = coef[k]
+        squares += change[n_moved] ** 2
         n_moved += change[n_moved] != 0
-    return moved[:n_moved], change[:n_moved], steps, gain
+    return moved[:n_moved], change[:n_moved], steps, gain, squares

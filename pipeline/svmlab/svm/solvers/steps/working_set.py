@@ -1,86 +1,114 @@
 """Choosing the rows to work on, and the rows to set aside.
 
-`state` has a column for each active row, and these rows.
+`state` has a column for each active row, and the rows named below. A row can rise if its
+coefficient is under its upper bound, and fall if it is over its lower one. At the optimum, no row
+that can rise has a higher gradient (`top`) than any row that can fall (`bottom`).
 """
 
 import numpy as np
 
 from svmlab.svm.compute.compiling import compiled, internal
-from svmlab.svm.compute.rows import Array
+from svmlab.svm.compute.rows import Array, unsigned
+from svmlab.svm.compute.simd import if_greater, lanes, largest, load, maximum, splat
 
 COEF, GRADIENT, LOWER, UPPER = range(4)
+_BINS = 512
 
 
-@compiled()
-def survey(state: Array, reach: float) -> tuple[float, int, Array]:
-    """The KKT violation, the number of free rows, and the rows that may still move.
+@internal(forceinline=True)
+def _may_move(state: Array, i: int, top: float, bottom: float) -> bool:
+    coef, gradient = state[COEF, i], state[GRADIENT, i]
+    rises, falls = coef < state[UPPER, i], coef > state[LOWER, i]
+    return (rises & (gradient >= bottom)) | (falls & (gradient <= top))
 
-    Left out are rows at a bound whose gradient points outwards, by `reach` violations or more.
-    """
-    coef, gradient, lower, upper = state[COEF], state[GRADIENT], state[LOWER], state[UPPER]
-    top, bottom, n_free = -np.inf, np.inf, 0
-    for i in range(len(coef)):
-        rises, falls = coef[i] < upper[i], coef[i] > lower[i]
-        top = max(top, gradient[i] if rises else -np.inf)
-        bottom = min(bottom, gradient[i] if falls else np.inf)
-        n_free += rises & falls
-    middle, width = (top + bottom) / 2, reach * (top - bottom)
-    live, count = np.empty(len(coef), np.int64), 0
-    for i in range(len(coef)):
-        live[count] = i
-        count += ((coef[i] < upper[i]) & (gradient[i] >= middle - width)) | (
-            (coef[i] > lower[i]) & (gradient[i] <= middle + width)
-        )
-    return top - bottom, n_free, live[:count]
+
+@compiled(brief=True)
+def survey(state: Array) -> tuple[float, float, int, int]:
+    """`top`, `bottom`, the number of free rows, and the number in some violating pair."""
+    count, step = state.shape[1], lanes(state)
+    tops = bottoms = splat(state, -np.inf)
+    for k in range(0, count - step + 1, step):
+        coef, gradient = load(state, COEF * count + k), load(state, GRADIENT * count + k)
+        rising = if_greater(load(state, UPPER * count + k), coef, gradient, -np.inf)
+        falling = if_greater(coef, load(state, LOWER * count + k), 0 - gradient, -np.inf)
+        tops, bottoms = maximum(rising, tops), maximum(falling, bottoms)
+    top, bottom = largest(tops), -largest(bottoms)
+    for i in range(count - count % step, count):
+        if state[COEF, i] < state[UPPER, i]:
+            top = max(top, state[GRADIENT, i])
+        if state[COEF, i] > state[LOWER, i]:
+            bottom = min(bottom, state[GRADIENT, i])
+    n_free = n_live = 0
+    for i in range(count):
+        n_free += (state[LOWER, i] < state[COEF, i]) & (state[COEF, i] < state[UPPER, i])
+        n_live += _may_move(state, i, top, bottom)
+    return top, bottom, n_free, n_live
+
+
+@compiled(brief=True)
+def live_rows(state: Array, top: float, bottom: float) -> Array:
+    """The rows that are in some violating pair."""
+    live, count = np.empty(state.shape[1], np.int64), 0
+    for i in range(state.shape[1]):
+        live[unsigned(count)] = i
+        count += _may_move(state, i, top, bottom)
+    return live[:count]
 
 
 @internal()
-def _mark_steepest(state: Array, direction: float, count: int, ages: Array) -> None:
-    """Give age 1 to the `count` unchosen rows that gain most by moving in this direction."""
-    coef, gradient, limit = state[COEF], state[GRADIENT], state[UPPER if direction > 0 else LOWER]
-    keys, rows = np.empty(count), np.empty(count, np.int64)  # a heap, the least key first
-    for k in range(count):
-        keys[k], rows[k] = -np.inf, -1
-    for i in range(len(coef)):
-        key = direction * gradient[i] if (coef[i] != limit[i]) & (ages[i] == 0) else -np.inf
-        if key > keys[0]:
-            parent, child = 0, 1
-            while child < count:
-                child += child + 1 < count and keys[child + 1] < keys[child]
-                if keys[child] >= key:
-                    break
-                keys[parent], rows[parent] = keys[child], rows[child]
-                parent, child = child, 2 * child + 1
-            keys[parent], rows[parent] = key, i
-    for i in rows:
-        if i >= 0:
-            ages[i] = 1
+def _mark_steepest(
+    state: Array, limits: Array, peak: float, scale: float, count: int, ages: Array
+) -> None:
+    """Give age 1 to the `count` unchosen rows, not at these limits, with gradients nearest `peak`.
+
+    A histogram finds them without sorting. `scale` turns a distance from the peak into a bin.
+    """
+    n_rows = state.shape[1]
+    bins, sizes = np.empty(n_rows, np.uint16), np.zeros(_BINS + 1, np.int64)
+    for i in range(n_rows):
+        distance = (peak - state[GRADIENT, i]) * scale
+        eligible = (
+            (state[COEF, i] != limits[i]) & (ages[i] == 0) & (0 <= distance) & (distance < _BINS)
+        )
+        bins[i] = np.int32(distance if eligible else _BINS)
+    candidates, n_candidates = np.empty(n_rows, np.int64), 0
+    for i in range(n_rows):
+        candidates[unsigned(n_candidates)] = i
+        n_candidates += bins[i] < _BINS
+    for k in range(n_candidates):
+        sizes[bins[unsigned(candidates[k])]] += 1
+    last = 0
+    while last < _BINS and sizes[last] < count:
+        count, last = count - sizes[last], last + 1
+    # Of the last bin, rows spread evenly through the data, which may be sorted.
+    share, credit = count / max(sizes[last], 1), 0.5
+    for k in range(n_candidates):
+        i = unsigned(candidates[k])
+        if bins[i] <= last:
+            credit += share if bins[i] == last else 1.0
+            if credit >= 1:
+                ages[i], credit = 1, credit - 1
 
 
-@compiled()
-def choose(state: Array, ages: Array, size: int, kept: int) -> Array:
+@compiled(brief=True)
+def choose(state: Array, top: float, bottom: float, last: Array, ages: Array, size: int) -> Array:
     """The next working set: free rows of the last one, newest first, then the steepest rows.
 
     Without the former the method zigzags. `ages` counts the rounds that a row has been in the set.
     """
-    coef, lower, upper = state[COEF], state[LOWER], state[UPPER]
-    last, n_last = np.empty(len(coef), np.int64), 0
-    for i in range(len(coef)):
-        if ages[i] > 0:
-            if lower[i] < coef[i] < upper[i]:
-                last[n_last] = i
-                n_last += 1
-            ages[i] = -min(ages[i], 3) if lower[i] < coef[i] < upper[i] else 0
-    count = 0
+    for i in last:
+        ages[i] = -min(ages[i], 3) if state[LOWER, i] < state[COEF, i] < state[UPPER, i] else 0
+    count, kept = 0, size * 9 // 16
     for age in range(1, 4):
-        for i in last[:n_last]:
+        for i in last:
             if ages[i] == -age:
                 ages[i] = age + 1 if count < kept else 0
                 count += count < kept
-    _mark_steepest(state, 1.0, (size - count) // 2, ages)
-    _mark_steepest(state, -1.0, (size - count) // 2, ages)
-    count = 0
-    for i in range(len(coef)):
-        last[count] = i
+    scale = _BINS / (1.25 * (top - bottom))
+    _mark_steepest(state, state[UPPER], top, scale, (size - count) // 2, ages)
+    _mark_steepest(state, state[LOWER], bottom, -scale, (size - count) // 2, ages)
+    chosen, count = np.empty(size + 3, np.int64), 0
+    for i in range(len(ages)):
+        chosen[unsigned(count)] = i
         count += ages[i] > 0
-    return last[:count]
+    return chosen[:count]

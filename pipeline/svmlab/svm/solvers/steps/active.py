@@ -1,0 +1,137 @@
+"""The rows that are still in play, and the two kinds of step on them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from svmlab.svm.compute import stored
+from svmlab.svm.compute.rows import Array
+from svmlab.svm.gram import StoredGram
+from svmlab.svm.problem import Problem
+from svmlab.svm.products import ROUNDING, empty_block
+from svmlab.svm.solvers.steps import newton, pairs, working_set
+from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
+
+_WORKING_SET = 128, 512  # its least and greatest size; between them, a quarter of the active rows
+_ALWAYS_WHOLE, _LARGEST_WHOLE = 320, 2000  # rows; a larger block no longer fits a processor's cache
+_NO_ROWS = np.empty(0, np.int64)
+
+
+class Step(NamedTuple):
+    iterations: int
+    gain: float  # of the objective
+    work: float  # in cycles
+
+
+class ActiveSet:
+    """Holds these rows' coefficients and gradient. `members` are positions in the problem."""
+
+    def __init__(
+        self, problem: Problem, coef: Array, gradient: Array, dtype: type, members: Array | None
+    ) -> None:
+        self._gram, self._coef, self._dtype = problem.gram, coef, dtype
+        self._state = np.array([coef, gradient, problem.lower, problem.upper])
+        self._members, self._rows = np.arange(len(coef)), problem.rows
+        self._ages, self._chosen = np.zeros(len(coef), np.int8), _NO_ROWS
+        self._whole: Array | None = None  # the block of all the active rows
+        self._squares = 0.0
+        if members is not None:
+            self._keep(members)
+        self._survey()
+
+    def _survey(self) -> None:
+        self._top, self._bottom, self.n_free, self._n_live = working_set.survey(self._state)
+        self.violation = self._top - self._bottom
+
+    @property
+    def intercept(self) -> float:
+        return (self._top + self._bottom) / 2
+
+    @property
+    def drift(self) -> float:
+        """About how far rounding has taken the gradient from the true one."""
+        return ROUNDING[self._dtype] * self._gram.typical_spread**2 * self._squares**0.5
+
+    def save(self) -> Array:
+        """Bring the problem's coefficients up to date."""
+        self._coef[self._members] = self._state[COEF]
+        return self._coef
+
+    def shrink(self) -> None:
+        """Set aside the rows that are in no violating pair, if they are enough to matter."""
+        share = 0.8 if self._whole is None else 0.5
+        if len(self._rows) > 128 and self._n_live < share * len(self._rows):
+            self.save()
+            self._keep(working_set.live_rows(self._state, self._top, self._bottom))
+
+    def _keep(self, live: Array) -> None:
+        self._members, self._rows = self._members[live], self._rows[live]
+        self._state, self._ages = self._state.take(live, axis=1), self._ages[live]
+        self._chosen = self._ages.nonzero()[0]
+        if self._whole is not None:
+            larger, self._whole = self._whole, empty_block(len(live), self._dtype)
+            stored.copy_block(larger, live, live, self._whole)
+            self._whole[:, len(live) :] = 0
+
+    def pair_steps(self, tol: float, allowance: int) -> Step:
+        """Optimise a working set, or all the rows once they are few or mostly free."""
+        work, n_rows = 2e5 + self._store_if_it_pays(), len(self._rows)
+        if self._whole is None:
+            size = min(max(n_rows // 128 * 32, _WORKING_SET[0]), _WORKING_SET[1])
+            self._chosen = chosen = working_set.choose(
+                self._state, self._top, self._bottom, self._chosen, self._ages, size
+            )
+            block = self._gram.block(self._rows[chosen], self._dtype)
+            # Going further would be undone by the rows outside the set.
+            tol, most = max(tol, self.violation / 10), 10 * size
+            work += block.size * self._gram.cost
+        else:
+            block, chosen, most = self._whole, np.arange(n_rows), n_rows + 1000
+        moved, change, steps, gain, squares = pairs.optimise(
+            block, self._state, chosen, tol, min(most, allowance)
+        )
+        self._squares += squares
+        if self._whole is None:
+            work += self._follow(moved, change, self._dtype)
+        else:
+            self._state[GRADIENT] -= stored.weighted_sums(block, moved, chosen, change)
+            self._survey()
+        work = (work + steps * (len(chosen) + 150)) * block.itemsize / 4
+        return Step(steps if len(moved) else 0, gain, work)
+
+    def _store_if_it_pays(self) -> float:
+        """Each free row's values will be needed several times more. Returns the work."""
+        gram, n_rows = self._gram, len(self._rows)
+        if self._whole is not None:
+            return 0.0
+        if n_rows <= _ALWAYS_WHOLE or (n_rows <= _LARGEST_WHOLE and self.n_free > 0.3 * n_rows):
+            self._whole = gram.block(self._rows, self._dtype)
+            return n_rows**2 * gram.cost
+        room = int((gram.memory / np.dtype(self._dtype).itemsize) ** 0.5) - 16
+        enough = 0.15 * n_rows if room >= n_rows else 0.5 * room
+        if gram.worth_storing and room > n_rows / 2 and self.n_free > enough:
+            state = self._state
+            idle = (state[COEF] == state[LOWER]) | (state[COEF] == state[UPPER])
+            likeliest = np.argsort(idle * abs(state[GRADIENT] - self.intercept), kind="stable")
+            self._gram = StoredGram(gram, np.sort(self._rows[likeliest[:room]]), self._dtype)
+        return 0.0
+
+    def _follow(self, moved: Array, change: Array, dtype: type) -> float:
+        """Update the gradient for coefficients that have moved. Returns the work."""
+        self._state[GRADIENT] -= self._gram.sums(self._rows, self._rows[moved], change, dtype)
+        self._survey()
+        return self._gram.sums_cost(len(self._rows), len(moved)) + 10 * len(self._rows)
+
+    def newton_cost(self) -> float:
+        gram, n_free = self._gram, self.n_free
+        values = n_free**2 * gram.cost + gram.sums_cost(len(self._rows), n_free)
+        return newton.cost(n_free) + 2.5 * values
+
+    def newton_step(self) -> Step:
+        state, work = self._state, self.newton_cost()
+        free = np.flatnonzero((state[LOWER] < state[COEF]) & (state[COEF] < state[UPPER]))
+        K = self._gram.block(self._rows[free], np.float64)[:, : len(free)]
+        coef, gradient, lower, upper = state.take(free, axis=1)
+        state[COEF, free], gain = newton.improve(K, coef, gradient, lower, upper)
+        self._follow(free, state[COEF, free] - coef, np.float64)
+        return Step(1, gain, work)
