@@ -9,6 +9,7 @@ from svmlab.cli.progress import watch
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.cache import Results, Watch, run_stages
+from svmlab.stages.graph import Folders
 from svmlab.stages.settings import Settings
 from svmlab.tracking import Record
 from svmlab.tracking.record import read_record, write_record
@@ -27,7 +28,7 @@ def compute(
 def run(settings: Settings, project: Project, folder: Path, command_started: float) -> Record:
     results = compute(settings, project, folder, command_started, terminal.watch_and_describe)
     record = publish(project, folder)
-    show_plots(settings, results)
+    show_plots(settings, results.folders)
     return record
 
 
@@ -59,11 +60,11 @@ def log(project: Project, folder: Path, tags: Mapping[str, str] | None = None) -
     return f"MLflow:  {already}run {logged.run_id} (`svmlab ui` shows it)"
 
 
-def show_plots(settings: Settings, results: Results) -> None:
+def show_plots(settings: Settings, folders: Folders) -> None:
     if settings.plots.show:
         from svmlab.stages import plot, plots
 
         try:
-            plots.show(plot.figures(results.folders))
+            plots.show(plot.figures(folders))
         except UserError as error:  # no screen, which is no reason to fail a finished run
             terminal.note(str(error))

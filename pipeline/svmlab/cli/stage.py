@@ -13,7 +13,7 @@ from svmlab.cli.config import compose_config, explained, plain
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.fingerprints import digest, run_fingerprint, software_hash, stage_fingerprints
-from svmlab.stages.folders import is_whole, verify, writing
+from svmlab.stages.folders import MANIFEST, is_whole, read_json, verify, writing
 from svmlab.stages.graph import STAGES, execute
 from svmlab.stages.settings import flatten, load_settings, parse_settings
 
@@ -68,22 +68,22 @@ def track(project: Project) -> None:
     """Runs every time, since the store may be gone or the results restored from DVC's cache."""
     from svmlab.cli import job
     from svmlab.stages.cache import Results
-    from svmlab.tracking.record import result_key, write_record
+    from svmlab.tracking.record import write_record
 
     started, settings = time.time(), parse_settings(_read_params(project), project.root)
     for folder in (SOURCE, *FOLDERS.values()):
         verify(folder)
-    results = Results(FOLDERS, run_fingerprint(stage_fingerprints(settings)))
-    folder = (
-        project.outputs / "runs" / f"dvc_{digest(result_key(results), settings.model_dump())[:12]}"
-    )
+    # Cheaper than the run's fingerprint, which has to import the classifier.
+    contents = [read_json(folder / MANIFEST) for folder in (SOURCE, FOLDERS["compare"])]
+    folder = project.outputs / "runs" / f"dvc_{digest(settings.model_dump(), contents)[:12]}"
     if not is_whole(folder):
+        results = Results(FOLDERS, run_fingerprint(stage_fingerprints(settings)))
         write_record(folder, settings, results, started)
     differences = (SOURCE / "differences").read_text(encoding="utf-8")
     tags = {"dvc_experiment": os.environ.get("DVC_EXP_NAME"), "differs_from_conf": differences}
     job.publish(project, folder, {name: value for name, value in tags.items() if value})
     _mention(differences)
-    job.show_plots(settings, results)
+    job.show_plots(settings, FOLDERS)
 
 
 def _home() -> Path:
@@ -104,6 +104,8 @@ def _read_params(project: Project) -> dict[str, Any]:
 def _differences(params: dict[str, Any], config: dict[str, Any]) -> str:
     ours, theirs = flatten(params), flatten(config)
     changed = [name for name, value in ours.items() if value != theirs.get(name)]
+    # Of another kernel, solver or data set, name the choice and not each of its settings.
+    changed = [name for name in changed if name.rpartition(".")[0] not in changed]
     return ", ".join(f"{name}={ours[name]} (conf/: {theirs.get(name)})" for name in changed)
 
 

@@ -12,14 +12,13 @@ from svmlab.stages.classifier import class_weight, classifier, supervised
 from svmlab.stages.graph import Folders, Report
 from svmlab.stages.results import Prepared, Result
 from svmlab.stages.settings import SWEEP_FOLDS, Settings
+from svmlab.svm import SVCCV
 
 Fold = tuple[np.ndarray, np.ndarray]
 
 
 def search(settings: Settings, inputs: Folders, out: Path, report: Report) -> None:
     """Choose C and gamma. All solvers reach the same optimum, so it takes the fastest."""
-    from svmlab.svm import SVCCV
-
     X, y = Prepared(inputs["prepare"]).rows("train")
     grid, problem = settings.search, settings.problem()
     del problem["gamma"]

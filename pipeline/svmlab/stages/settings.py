@@ -140,7 +140,7 @@ def parse_settings(config: Mapping[str, Any], root: Path, *, sweep: bool = False
 
 def flatten(config: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
     """Settings by the names typed on the command line: `C`, `kernel`, `kernel.gamma`."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in config.items():
         # The keys of class_weight are the user's labels, not names of settings.
         if isinstance(value, Mapping) and key != "class_weight":

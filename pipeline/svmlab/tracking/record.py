@@ -25,7 +25,7 @@ _FILES = {
 }
 
 
-def result_key(results: Results) -> str:
+def _result_key(results: Results) -> str:
     """Equal for results that were reused. Timings make it differ for those computed again."""
     return digest(results.fingerprint, Result(results.folders["compare"]).facts["metrics"])
 
@@ -58,7 +58,7 @@ def _describe(settings: Settings, results: Results, started: float) -> Record:
     git = git_state(settings.root)
     return {
         "fingerprint": results.fingerprint,
-        "result_key": result_key(results),
+        "result_key": _result_key(results),
         "experiment": settings.tracking.experiment,
         "started": started,
         "finished": time.time(),
