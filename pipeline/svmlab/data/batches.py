@@ -61,9 +61,8 @@ def batches_of(file: DataFile, reading: Reading) -> Iterator[Batch]:
 
 def converter_for(table: Table, options: Options, trained: Reading | None = None) -> Converter:
     """Settle the decimal mark: by the setting, by the file's numbers, or as in training."""
-    decimal, doubtful = options.decimal, []
-    if decimal is None:
-        decimal, doubtful = decimal_evidence(table.columns)
+    decimal, doubtful = decimal_evidence([] if options.decimal else table.columns)
+    decimal = options.decimal or decimal
     if decimal is None and trained is not None:
         decimal = trained["decimal"]
     # 1.234 is taken at face value, but for a semicolon file, where it may well be 1234.
@@ -122,7 +121,7 @@ def _places(table: Table, reading: Reading) -> list[int | None]:
     """Where the table has each feature and, last, the target."""
     wanted = [*feature_names(reading), reading["target"]["name"]]
     names = table.names()
-    places = locate(wanted, names) if table.header else [None] * len(wanted)
+    places = locate(wanted, names)
     if not table.header or (not reading["named"] and places[:-1].count(None) == len(wanted) - 1):
         return locate(wanted, _names_by_position(table, reading["header"] or wanted, wanted[-1]))
     if absent := [name for name, at in zip(wanted[:-1], places, strict=False) if at is None]:

@@ -50,7 +50,7 @@ def _separable(random_state: int, n_samples: int = 30) -> tuple[Any, Any]:
 
 def _complete_synthetic(settings: dict[str, Any]) -> dict[str, Any]:
     defaults = {"n_samples": 1000, "n_features": 10, "n_redundant": 0, "n_repeated": 0}
-    used = defaults | {"n_classes": 2, "n_clusters_per_class": 2} | settings
+    used: dict[str, Any] = defaults | {"n_classes": 2, "n_clusters_per_class": 2} | settings
     check_shape("dataset=synthetic", used["n_samples"], used["n_features"])
     room = used["n_features"] - used["n_redundant"] - used["n_repeated"]
     informative = used.setdefault("n_informative", max(room, 1))

@@ -41,7 +41,7 @@ class Converter:
             return self.numbers(column, cells)
         if column["kind"] == "date":
             codes, instants = self.instants(column, cells)
-            return text_column(dates.iso_texts(instants), codes)
+            return text_column(dates.iso_texts(instants, self.date_format), codes)
         codes, texts = self.categories(column, cells)
         return text_column(texts, codes)
 
@@ -75,9 +75,7 @@ class Converter:
     def instants(self, column: Column, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
         """Each row's index into the column's distinct instants, and those instants."""
         codes, texts = levels(cells)
-        texts = [clean(text) for text in texts]
-        instants = dates.read_formatted(texts, self.date_format)
-        rest = [text for text, unread in zip(texts, np.isnat(instants), strict=True) if unread]
+        instants, rest = self._formatted(texts)
         day_first = column.get("day_first")
         if day_first is None:
             day_first = self.day_first(column["name"], rest)
@@ -95,9 +93,13 @@ class Converter:
         given = dates.format_starts_with_day(self.date_format)
         if given is not None:
             return given
-        unread = np.isnat(dates.read_formatted(texts, self.date_format))
-        texts = [text for text, left in zip(texts, unread, strict=True) if left]
-        return dates.day_comes_first(texts, f"{self.source}, column {quoted(name)}")
+        where = f"{self.source}, column {quoted(name)}"
+        return dates.day_comes_first(self._formatted(texts)[1], where)
+
+    def _formatted(self, texts: list[str]) -> tuple[np.ndarray, list[str]]:
+        """The instants of texts that leave no doubt, and the other texts."""
+        instants = dates.read_formatted([text.strip() for text in texts], self.date_format)
+        return instants, [clean(texts[place]) for place in np.flatnonzero(np.isnat(instants))]
 
     def categories(self, column: Column, cells: Cells) -> tuple[np.ndarray, list[str | None]]:
         """Each row's index into the column's distinct texts, and those texts; None if missing."""

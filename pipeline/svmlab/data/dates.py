@@ -1,9 +1,11 @@
 """Read dates and times in any common spelling, never guessing which number is the day."""
 
 import re
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.tseries.api import guess_datetime_format
 
 from svmlab.data.wording import quoted
 from svmlab.errors import UserError
@@ -50,31 +52,45 @@ def format_starts_with_day(date_format: str | None) -> bool | None:
 
 
 def read_formatted(texts: list[str], date_format: str | None) -> np.ndarray:
-    """The texts that have the given format, in UTC, and NaT for the others."""
+    """The texts in the given format or in ISO form, in UTC, and NaT for the others."""
+    text = pd.Series(texts, dtype="str")
+    instants = _parse(text.where(text.str.match(r"\d{4}-\d\d-\d\d")), "ISO8601")
     if date_format is None:
-        return np.full(len(texts), np.datetime64("NaT", "us"))
+        return instants
     try:
-        return _parse(pd.Series(texts, dtype="str"), date_format)
+        formatted = _parse(text, date_format)
     except (ValueError, re.error) as error:
         raise UserError(f"dataset.date_format is not a strptime format: {error}") from None
+    return np.where(np.isnat(formatted), instants, formatted)
 
 
 def read_dates(texts: list[str], day_first: bool | None) -> np.ndarray:
     """The texts as instants in UTC, and NaT for those that are no dates."""
     text = pd.Series([_year_first(text, day_first) for text in texts], dtype="str")
     instants = _parse(text, "ISO8601")
+    # Other parsers are lenient: they would swap a month of 13 with the day.
+    text = text.mask(text.str.match(r"\d{4}[./-](?:1[3-9]|[2-9]\d)"))
     rest = np.isnat(instants) & text.notna().to_numpy()
-    # Parsing text by text is slow and lenient: it would swap a month of 13 with the day.
-    rest &= ~text.str.match(r"\d{4}[./-](?:1[3-9]|[2-9]\d)").to_numpy()
-    instants[rest] = _parse(text[rest], "mixed")
+    # One format for all is many times faster than parsing text by text.
+    for date_format in (_named_month_format(text[rest]), "mixed"):
+        if date_format and rest.any():
+            instants[rest] = _parse(text[rest], date_format)
+            rest &= np.isnat(instants)
     return instants
 
 
-def iso_texts(instants: np.ndarray) -> np.ndarray:
-    """Each instant in ISO form, no longer than it needs; None for NaT."""
-    texts = np.datetime_as_string(instants, unit="auto").astype(object)
+def iso_texts(instants: np.ndarray, date_format: str | None) -> np.ndarray:
+    """Each instant in ISO form, and None for NaT."""
+    # A bare date could be read again by a format such as %Y-%d-%m.
+    unit: Any = "us" if (date_format or "").startswith("%Y") else "auto"
+    texts = np.datetime_as_string(instants, unit=unit).astype(object)
     texts[np.isnat(instants)] = None
     return texts
+
+
+def _named_month_format(text: pd.Series) -> str | None:
+    named = len(text) and re.search(_MONTH, text.iloc[0], re.I)
+    return guess_datetime_format(text.iloc[0]) if named else None
 
 
 def _year_first(text: str, day_first: bool | None) -> str | None:

@@ -29,18 +29,19 @@ class Inferred:
     flaw: str | None = None
 
 
-def infer(name: str, cells: Cells, converter: Converter, keep: bool) -> Inferred:
+def infer(name: str, cells: Cells, converter: Converter, keep: bool, is_index: bool) -> Inferred:
+    """`is_index` marks a first column without a name, which is how pandas and R save theirs."""
     category = Column(name=name, kind="category")
     if pa.types.is_dictionary(cells.type):
         category["literal"] = True
         return Inferred(category, converter.convert(category, cells))
     if (values := read_if_numbers(name, cells, converter)) is not None:
-        flaw = None if keep else _number_flaw(name, values)
+        flaw = None if keep else _number_flaw("index" if is_index else name, values)
         return Inferred(Column(name=name, kind="number"), values, flaw)
     gaps = MISSING_VALUE | keys(converter.missing)
     texts = [clean(text) for text in sample(as_text(cells)).to_pylist() if key(text) not in gaps]
     if _are_dates(texts, converter):
-        day_first = converter.day_first(name, [clean(text) for text in levels(cells)[1]])
+        day_first = converter.day_first(name, levels(cells)[1])
         column = Column(name=name, kind="date", day_first=day_first)
         return Inferred(column, converter.convert(column, cells))
     flaw = None if keep else _text_flaw(cells, texts)

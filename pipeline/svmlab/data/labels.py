@@ -83,8 +83,7 @@ def _one_spelling_each(
     codes: np.ndarray, texts: list[str | None], converter: Converter, case_sensitive: bool | None
 ) -> tuple[list[str], list[str]]:
     """Give each text the commonest spelling of its class."""
-    # A sheet's fractions carry an exponent that its user never typed.
-    names = [t.removesuffix("e0") if is_number(t) else t for t in map(str, texts)]
+    names = [text or "" for text in texts]
     groups: dict[str, Counter[str]] = defaultdict(Counter)
     for name, count in zip(names, np.bincount(codes), strict=True):
         groups[key(name, case_sensitive)][name] += count

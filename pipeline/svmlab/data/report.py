@@ -1,21 +1,20 @@
 """What was read, as plain data to log and as lines to print."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
+from svmlab.data.dataset import Dataset
 from svmlab.data.limits import MAX_CATEGORIES
+from svmlab.data.text import key
 from svmlab.data.wording import counted, listed, quoted
-
-if TYPE_CHECKING:
-    from svmlab.data.dataset import Dataset
 
 _GROUPS = {"number": "Numbers", "date": "Dates", "category": "Categories", "dropped": "Left out"}
 _PLAIN = {"number": "as numbers", "date": "as days since 1970"}
 
 
-def make_report(data: "Dataset", y_train: np.ndarray, y_test: np.ndarray | None) -> dict[str, Any]:
+def make_report(data: Dataset, y_train: np.ndarray, y_test: np.ndarray | None) -> dict[str, Any]:
     y = y_train if y_test is None else np.concatenate([y_train, y_test])
     classes, counts = np.unique(y, return_counts=True)
     untested = [] if y_test is None else np.setdiff1d(classes, y_test).tolist()
@@ -48,7 +47,7 @@ def describe(report: dict[str, Any]) -> list[str]:
     ]
 
 
-def _columns(data: "Dataset") -> list[dict[str, str]]:
+def _columns(data: Dataset) -> list[dict[str, str]]:
     columns = data.reading["columns"]
     if columns is None:
         first, count = data.reading["first_index"], data.X.shape[1]
@@ -64,11 +63,9 @@ def _columns(data: "Dataset") -> list[dict[str, str]]:
     return [{"name": name, "kind": kind, "treatment": how} for name, kind, how in entries]
 
 
-def _treatment(data: "Dataset", name: str, kind: str, missing: int) -> str:
+def _treatment(data: Dataset, name: str, kind: str, missing: int) -> str:
     if kind != "category":
         return f"{missing:,} missing, given the mean" if missing else _PLAIN[kind]
-    from svmlab.data.text import key
-
     spellings = data.X[name].dropna().unique()
     count = len({key(text, data.reading["case_sensitive"]) for text in spellings})
     parts = [f"{counted(count, 'value')}, one-hot"]

@@ -123,7 +123,8 @@ def _features(
             return Inferred(category, None, "in dataset.drop")
         if place in categorical:
             return Inferred(category, converter.convert(category, table.columns[place]))
-        return infer(names[place], table.columns[place], converter, place in keep)
+        is_index = place == 0 and table.header is not None and not table.header[0].strip()
+        return infer(names[place], table.columns[place], converter, place in keep, is_index)
 
     places = [place for place in range(len(names)) if place != target]
     with ThreadPoolExecutor(pa.cpu_count()) as pool:

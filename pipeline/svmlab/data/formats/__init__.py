@@ -1,4 +1,4 @@
-"""One reader for each file format. All but LIBSVM's yield tables of bounded size."""
+"""One reader for each file format. All but LIBSVM's yield tables."""
 
 import re
 from collections.abc import Iterator

@@ -1,7 +1,9 @@
 """A file on disk as bytes or text, compressed or not."""
 
 import codecs
+import csv
 import io
+import os
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -32,12 +34,15 @@ class DataFile:
         self.options = options
         self.streamed = streamed
         check_file(self.path)
-        self.size = self.path.stat().st_size
         with self.path.open("rb") as file:
             self.signature = file.read(4)
 
-    def open_bytes(self) -> pa.NativeFile:
-        return pa.input_stream(self.path, compression=_COMPRESSIONS.get(self.signature[:3]))
+    def open_raw(self) -> pa.NativeFile:
+        return pa.OSFile(os.fsencode(self.path))
+
+    def open_bytes(self, raw: pa.NativeFile | None = None) -> pa.NativeFile:
+        compression = _COMPRESSIONS.get(self.signature[:3])
+        return pa.input_stream(self.open_raw() if raw is None else raw, compression=compression)
 
     def open_text(self) -> io.TextIOWrapper:
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
@@ -47,10 +52,10 @@ class DataFile:
     def encoding(self) -> str:
         sample = self._survey[1]
         if self.options.encoding:
-            return self.options.encoding
+            return self.options.encoding.removesuffix("-sig")
         known = self.options.known_encoding
         pages = [known] if known and known not in _UNICODE else _CODE_PAGES
-        found = chardet.detect(sample, include_encodings=_UNICODE + pages, no_match_encoding=None)
+        found = chardet.detect(sample, include_encodings=_UNICODE + pages)
         if found["encoding"] is None:
             raise UserError(
                 f"{self.name} is not CSV, Excel, Parquet, ARFF or LIBSVM data in a known "
@@ -95,15 +100,15 @@ class DataFile:
                 f"{self.name} is not all in {self.encoding}; set dataset.encoding, "
                 "or save it as UTF-8"
             ) from None
-        except (OSError, pa.ArrowException) as error:
+        except (OSError, csv.Error, pa.ArrowException) as error:
             raise self.damaged(error) from None
 
     def damaged(self, error: Exception) -> UserError:
         reason = " ".join(str(error).split())[:200]
         return UserError(f"{self.name} cannot be read ({reason}); export it again")
 
-    def check_size(self, unpacked: int) -> None:
-        limits.check_unpacked(self.name, self.size, unpacked)
+    def check_size(self, packed: int, unpacked: int) -> None:
+        limits.check_unpacked(self.name, packed, unpacked)
         if not self.streamed:
             limits.check_bytes(self.name, unpacked)
 
@@ -115,15 +120,18 @@ class DataFile:
     def _survey(self) -> tuple[int, bytes]:
         """The unpacked size, checked as it grows, and a part that shows the encoding."""
         telling, size = b"", 0
-        with self.open_bytes() as stream:
+        with self.open_raw() as raw, self.open_bytes(raw) as stream:
             start = block = stream.read(_BLOCK)
             while block:
-                self.check_size(size := size + len(block))
+                self.check_size(raw.tell(), size := size + len(block))
                 if not telling and not block.isascii():
-                    telling = block + stream.read(100)
+                    telling = block
                 block = stream.read(_BLOCK)
+                if len(telling) == _BLOCK:  # its last word goes on in this block
+                    telling += re.split(rb"[\0-?]", block, maxsplit=1)[0] + b" "
         if b"\0" in start[:100]:  # UTF-16, or no text at all
             return size, start[:1000]
-        # Thousands of digits would drown the few words that tell code pages apart.
-        words = re.findall(rb"[A-Za-z\x80-\xff]*[\x80-\xff][@-\xff ]*", telling)
-        return size, b" ".join(words[:5000])
+        # Thousands of digits and repeats would drown the few words that tell code pages apart.
+        words = dict.fromkeys(re.findall(rb"[@-\xff]+", telling))
+        plain = [word for word in words if word.isascii()][:20]
+        return size, b" ".join([*plain, *(word for word in words if not word.isascii()), b""])

@@ -1,6 +1,7 @@
 """CSV and its kin. CleverCSV works out the dialect, and Arrow parses the rows as text."""
 
 import csv
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -51,20 +52,22 @@ class _Reader:
     def tables(self) -> Iterator[Table]:
         if not self.first_rows:
             return
-        # Arrow cannot skip the spaces that align columns or stand before a quote.
+        # Arrow cannot skip the spaces that align columns or stand before a quote. It decodes
+        # other encodings than UTF-8 in a thread that hangs the exit if reading stops early.
         padding = f"{self.dialect['delimiter']} {self.dialect['quotechar']}"
-        if self.dialect["delimiter"] == " " or any(padding in line for line in self.file.head):
-            yield from self._padded()
+        padded = self.dialect["delimiter"] == " " or any(padding in line for line in self.file.head)
+        if padded or self.file.encoding != "utf-8":
+            yield from self._in_python()
         elif (whole := self._at_once()) is not None:
             yield whole
         else:
             yield from self._in_order()
 
-    def _padded(self) -> Iterator[Table]:
-        def full_rows(records: Iterable[list[str]]) -> Iterator[tuple[int, list[str]]]:
+    def _in_python(self) -> Iterator[Table]:
+        def full_rows(records: Iterable[list[str]]) -> Iterator[tuple[int, list[str | None]]]:
             for number, row in islice(enumerate(records, 1), self.rows_above, None):
                 if len(row) == self.width:
-                    yield number, row
+                    yield number, [cell or None for cell in row]
                 elif not self._is_filler(text := self.dialect["delimiter"].join(row)):
                     raise self._ragged(number, len(row), text)
 
@@ -123,6 +126,7 @@ class _Reader:
                     numbers = np.arange(len(batch) + len(skipped)) + last + 1
                     numbers = numbers[~np.isin(numbers, skipped)][: len(batch)]
                     last = numbers[-1]
+                    del skipped[: bisect(skipped, last)]
                     columns = pa.Table.from_batches([batch]).columns
                     yield replace(self.template, columns=columns, row_numbers=numbers)
         except pa.ArrowInvalid as error:
@@ -136,7 +140,6 @@ class _Reader:
             block_size=int(np.clip(500 * max(map(len, self.file.head)), 2**21, 4 * MAX_LINE)),
             skip_rows=self.lines_above,
             column_names=names,
-            encoding=self.file.encoding,
         )
         parsing = arrow_csv.ParseOptions(
             delimiter=self.dialect["delimiter"],
@@ -189,8 +192,8 @@ def _records(lines: Iterable[str], dialect: Dialect) -> Any:
 def _check_quotes_closed(table: Table) -> None:
     """A quote left open in the last column swallows the rest of the file without an error."""
     lines = str(table.columns[-1][-1].as_py()).splitlines()[1:]
-    separators = len(table.columns) - 1
-    if lines and all(line.count(table.delimiter) >= separators for line in lines if line.strip()):
+    mark, separators = str(table.delimiter), len(table.columns) - 1
+    if lines and all(line.count(mark) >= separators for line in lines if line.strip()):
         raise UserError(
             f"{table.source}, row {table.row_numbers[-1]} opens a quote that is never closed; "
             "close or remove it"

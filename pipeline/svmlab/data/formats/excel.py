@@ -1,8 +1,8 @@
-"""Workbooks (xlsx, xls and ods), through calamine. Cells become text, as in a CSV export."""
+"""Workbooks (xlsx, xls and ods), through calamine."""
 
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import reduce
 
 import numpy as np
@@ -12,8 +12,8 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook
 from svmlab.data.formats.datafile import DataFile
 from svmlab.data.formats.layout import find_layout
 from svmlab.data.limits import check_shape
-from svmlab.data.table import Table, in_batches
-from svmlab.data.text import key, keys, locate
+from svmlab.data.table import Table
+from svmlab.data.text import Cells, key, keys, locate
 from svmlab.data.wording import quoted, suggestion
 from svmlab.errors import UserError
 
@@ -31,18 +31,24 @@ def read(file: DataFile) -> Iterator[Table]:
     head = rows[: 200 + (sheet.start or (0, 0))[0] + (file.options.skip_rows or 0)]
     layout = find_layout([[_text(cell) for cell in row] for row in head], file.name, file.options)
     notes = [f"Read the sheet {quoted(sheet.name)}; dataset.sheet picks another."] * several
-    template = Table(file.name, layout.header, [], np.empty(0), notes + layout.notes)
-    numbered = enumerate(rows[layout.start :], layout.start + 1)
-    texts = ((number, [_text(cell) or None for cell in row]) for number, row in numbered)
-    yield from in_batches(template, texts, [pa.string()] * layout.width)
+    if body := rows[layout.start :]:
+        columns = [_column(cells) for cells in zip(*body, strict=True)]
+        numbers = np.arange(layout.start, len(rows)) + 1
+        yield Table(file.name, layout.header, columns, numbers, notes + layout.notes)
+
+
+def _column(cells: Sequence[object]) -> Cells:
+    """Numbers if all the cells are, and otherwise text, as in a CSV export."""
+    if all(type(cell) in (int, float) or cell == "" for cell in cells):
+        return pa.chunked_array([[None if cell == "" else cell for cell in cells]], pa.float64())
+    return pa.chunked_array([[_text(cell) or None for cell in cells]], pa.string())
 
 
 def _text(cell: object) -> str:
     if not isinstance(cell, float):
         return str(cell)
-    # The exponent shows that the point is a decimal mark, whatever cells typed as text use.
-    text = repr(cell).removesuffix(".0")
-    return f"{text}e0" if "." in text and "e" not in text else text
+    # With a fourth decimal, the point cannot be taken for a thousands separator.
+    return re.sub(r"(\.\d{3})$", r"\g<1>0", repr(cell).removesuffix(".0"))
 
 
 def _check_archive(file: DataFile) -> None:
@@ -50,7 +56,8 @@ def _check_archive(file: DataFile) -> None:
     with zipfile.ZipFile(file.path) as archive:
         if not any(name.startswith(("xl/", "content.xml")) for name in archive.namelist()):
             raise UserError(f"{file.name} is a zip archive, not a workbook; unpack it first")
-        file.check_size(sum(member.file_size for member in archive.infolist()))
+        unpacked = sum(member.file_size for member in archive.infolist())
+        file.check_size(file.path.stat().st_size, unpacked)
         for name in archive.namelist():
             with archive.open(name) as member:
                 corner = re.search(rb'<dimension ref="\w+:([A-Z]+)(\d+)"', member.read(2000))
@@ -66,8 +73,10 @@ def _choose_sheet(workbook: CalamineWorkbook, file: DataFile) -> CalamineSheet:
         if (place := locate([wanted], names)[0]) is None:
             remedy = suggestion(wanted, names)
             raise UserError(f"{file.name} has no sheet {quoted(wanted)}; {remedy}")
-        return workbook.get_sheet_by_index(place)
-    sheets = [workbook.get_sheet_by_index(place) for place in range(len(names))]
+        return workbook.get_sheet_by_index(place, load_merged_cells=False)
+    sheets = [
+        workbook.get_sheet_by_index(place, load_merged_cells=False) for place in range(len(names))
+    ]
     expected = keys([*file.options.known_names, file.options.target or ""]) - {""}
     sheets = [sheet for sheet in sheets if _names_in_a_row(sheet, expected)] or sheets
     largest = max(sheet.height * sheet.width for sheet in sheets)

@@ -25,17 +25,23 @@ class Layout:
 
 
 def find_layout(rows: Sequence[Row], source: str, options: Options) -> Layout:
-    filled = [i for i in range(options.skip_rows or 0, len(rows)) if _filled(rows[i])]
-    if not filled:
+    places = [i for i in range(options.skip_rows or 0, len(rows)) if _filled(rows[i])]
+    if not places:
         return Layout(None, len(rows), 1, [])
-    width = mode(len(rows[i]) for i in reversed(filled[len(filled) // 3 :]))
-    titles = 0 if options.skip_rows is not None else _titles([rows[i] for i in filled], width)
-    top, body = rows[filled[titles]], [rows[i] for i in filled[titles + 1 :]]
+    rows = [rows[place] for place in places]
+    width = mode(len(row) for row in reversed(rows[len(rows) // 3 :]))
+    titles = 0 if options.skip_rows is not None else _titles(rows, width, options)
+    top, body = rows[titles], rows[titles + 1 :]
     notes = [f"Skipped {counted(titles, 'row')} above the table in {source}."] if titles else []
     if _is_header(top, body, source, options):
-        return Layout(_fit_header(top, body, width), filled[titles] + 1, width, notes)
+        return Layout(_fit_header(top, body, width), places[titles] + 1, width, notes)
+    if titles and options.header is None and _is_short_header(rows[titles - 1], width):
+        raise UserError(
+            f"{source} has {width} fields in its rows under {len(rows[titles - 1])} names; quote "
+            "decimal commas, or set dataset.header=false if the line above the rows is a title"
+        )
     notes.append(f"{source} has no header, so its columns are named by position from 0.")
-    return Layout(None, filled[titles], width, notes)
+    return Layout(None, places[titles], width, notes)
 
 
 def _filled(row: Row) -> int:
@@ -46,22 +52,34 @@ def _is_value(cell: str) -> bool:
     return is_number(cell) or is_date(cell.strip())
 
 
-def _titles(rows: Sequence[Row], width: int) -> int:
+def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
     """How many rows stand above the table: titles, comments and groups of columns."""
     usual = median(map(_filled, rows[len(rows) // 2 :]))
     for place, (row, below) in enumerate(pairwise(rows)):
-        count, words_below = _filled(row), not any(map(_is_value, below))
+        count = _filled(row)
+        # Words over numbers are the header, if they outnumber this row's or name a known column.
+        if any(map(_is_value, rows[-1])) and not any(map(_is_value, below)):
+            names_below = _has_known_name(below, options) and not _has_known_name(row, options)
+            if count < _filled(below) or names_below:
+                continue
         if len(row) == width and any(map(is_number, row[:1] if count <= 2 else row)):
             return place
         narrow = len(row) < width - 1 or count <= usual / 2 or count == 1 < usual
-        # A row of words over a fuller one is a title, if the table has numbers to tell by.
-        outdone = count < _filled(below) and words_below and any(map(_is_value, rows[-1]))
-        if not (narrow or outdone) or (len(row) == width and _all_as_wordy(rows[place:])):
+        if not narrow or (len(row) == width and _recurs_below(rows[place:])):
             return place
     return 0
 
 
-def _all_as_wordy(rows: Sequence[Row]) -> bool:
+def _has_known_name(row: Row, options: Options) -> bool:
+    names = keys([*options.known_names, options.target or ""]) - {""}
+    return bool(names) and any(key(cell) in names and not is_number(cell) for cell in row)
+
+
+def _is_short_header(row: Row, width: int) -> bool:
+    return max(2, width / 2) <= _filled(row) == len(row) < width and not row[0].startswith("#")
+
+
+def _recurs_below(rows: Sequence[Row]) -> bool:
     """Whether a thinly filled row is data all the same: its values recur in their columns."""
     return all(
         any(cell == row[place] for row in rows[1:] if place < len(row))
@@ -73,8 +91,7 @@ def _all_as_wordy(rows: Sequence[Row]) -> bool:
 def _is_header(top: Row, body: Sequence[Row], source: str, options: Options) -> bool:
     if options.header is not None:
         return options.header
-    names = keys(name for name in [*options.known_names, options.target or "0"] if name)
-    if any(key(cell) in names and not is_number(cell) for cell in top):
+    if _has_known_name(top, options):
         return True
     # Labels stand at either end of a wide table.
     places = sorted({*range(len(top))[:_COLUMNS_SEEN], *range(len(top))[-_COLUMNS_SEEN:]})
@@ -125,10 +142,13 @@ def _are_numbered_columns(top: Row, body: Sequence[Row]) -> bool:
 
 def _fit_header(top: Row, body: Sequence[Row], width: int) -> list[str]:
     """Match the header to rows that have a last separator, or R's unnamed row names."""
-    header = list(top)
+    header = [top[0].removeprefix("# "), *top[1:]]  # NumPy writes the header as a comment
+    if header[0] == "#" and len(header) > width:
+        del header[0]
     while len(header) > width and not header[-1].strip():
         header.pop()
-    if len(header) == width - 1:
-        ends_empty = not any(row[-1].strip() for row in body)
-        return [*header, ""] if ends_empty else ["", *header]
+    if len(header) == width - 1 and not any(row[-1].strip() for row in body):
+        return [*header, ""]
+    if len(header) == width - 1 and len({row[0] for row in body}) == len(body):
+        return ["", *header]
     return header

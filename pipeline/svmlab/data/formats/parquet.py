@@ -14,7 +14,10 @@ from svmlab.data.text import Cells, as_text
 
 
 def read(file: DataFile) -> Iterator[Table]:
-    with pq.ParquetFile(file.path, pre_buffer=False, buffer_size=2**20) as parquet:
+    with (
+        file.open_raw() as raw,
+        pq.ParquetFile(raw, pre_buffer=False, buffer_size=2**20) as parquet,
+    ):
         metadata, schema = parquet.metadata, parquet.schema_arrow
         if not file.streamed:
             check_shape(file.name, metadata.num_rows, metadata.num_columns)

@@ -1,0 +1,108 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from svmlab.data import read_batches
+from svmlab.errors import UserError
+
+HEADLESS = "a,1.5,10\nb,2.5,20\na,3.5,30\n"
+
+
+@pytest.fixture
+def read(write):
+    """All rows and labels of a file, read as a split's training file was."""
+
+    def read(split, content, **overrides):
+        path = write(content, "new") if isinstance(content, list | str | bytes) else content
+        batches = list(read_batches(path, json.loads(json.dumps(split.reading)), overrides))
+        preprocessor = split.preprocessor().fit(split.X_train)
+        X = np.vstack([preprocessor.transform(batch.X) for batch in batches])
+        return X.tolist(), None if batches[0].y is None else batches[0].y.tolist()
+
+    return read
+
+
+@pytest.mark.parametrize("form", ["csv", "reordered", "one row", "xlsx", "parquet"])
+def test_any_format_gives_the_training_rows_again(form, rows, load, write, read, tmp_path):
+    split = load(rows)
+    expected = split.preprocessor().fit_transform(split.X_train).tolist()
+    typed = pd.read_csv(write(rows), parse_dates=["signup"]).drop(columns=["id", "outcome"])
+    if form == "xlsx":
+        typed.to_excel(content := tmp_path / "new.xlsx")
+    elif form == "parquet":
+        typed.to_parquet(content := tmp_path / "new.parquet")
+    else:
+        reordered = [["extra", *row[::-1]] for row in rows]
+        content = {"csv": rows, "reordered": reordered, "one row": rows[:2]}[form]
+    assert read(split, content)[0] == expected[: 1 if form == "one row" else None]
+
+
+def test_rows_that_training_would_leave_out_are_kept(load, read):
+    split = load("x,kind,y\n1,u,Yes\n3,v,No\n", scale="none")
+    X, y = read(split, "id,x,kind,y\n1,5,new,YES\n\n2,,,\n3,4,V,maybe\n")
+    assert X == [[5, 0, 0], [2, 0, 0], [4, 0, 1]]
+    assert y == ["Yes", None, "maybe"]
+
+
+def test_doubtful_spellings_are_read_as_in_training(load, read):
+    split = load("x;day;y\n0,5;13/01/1970;a\n1,5;14/01/1970;b\n", scale="none")
+    assert read(split, "x;day\n1.234;02/01/1970\n")[0] == [[1234, 1]]
+    assert read(split, "x,day\n1.5,1970-01-03\n")[0] == [[1.5, 2]]
+    overrides = {"decimal": "point", "date_format": "%m/%d/%Y"}
+    assert read(split, "x;day\n1.234;02/01/1970\n", **overrides)[0] == [[1.234, 31]]
+
+
+@pytest.mark.parametrize("encoding", ["cp1250", "utf-8"])
+def test_the_training_files_code_page_is_remembered(encoding, load, read):
+    split = load("city,y\nŁódź,a\nRome,b\n".encode("cp1250"), encoding="cp1250")
+    assert read(split, "city\nŁódź\n".encode(encoding))[0] == [[0, 1]]
+
+
+@pytest.mark.parametrize("content", ["b,7,8\n", "7,8\n", "b,7,8,\n", "p,q\n7,8\n", "1:7 2:8\n"])
+def test_columns_without_names_are_matched_by_position(content, load, read):
+    assert read(load(HEADLESS, target=0, scale="none"), content)[0] == [[7, 8]]
+
+
+@pytest.mark.parametrize(
+    ("train", "content", "message"),
+    [
+        ("y,size,age\n" + HEADLESS, "sise,age\n1,2\n", "no column 'size'.*did you mean 'sise'"),
+        ("y,size,age\n" + HEADLESS, "size,age\n1,2\n1,old\n", "row 3, column 'age': 'old'"),
+        ("y,size,age\n" + HEADLESS, "size,age\n", "no rows"),
+        (HEADLESS, "1,2,3,4,5\n", "cannot be matched by position"),
+        (HEADLESS, "7,8,\n", "cannot be matched by position"),
+        ("y,kind\na,u\nb,v\n", "1 1:1\n", "LIBSVM"),
+        ("1 1:1\n0 5:1\n", "1 0:1\n", "counts its features from 0"),
+    ],
+)
+def test_a_file_that_does_not_match_is_refused(train, content, message, load, read):
+    with pytest.raises(UserError, match=message):
+        read(load(train, target=0), content)
+
+
+def test_libsvm_rows_are_cut_or_padded_and_need_no_label(load, write):
+    split = load("+1 1:1\n-1 4:1\n")
+    (batch,) = read_batches(write("1.0 2:5 9:7\n1:3\n-1\n", "new"), split.reading)
+    assert batch.X.toarray().tolist() == [[0, 5, 0, 0], [3, 0, 0, 0], [0, 0, 0, 0]]
+    assert batch.y.tolist() == [1, None, -1]
+
+
+def test_a_long_file_comes_in_order_in_bounded_batches(load, write):
+    lines = [f"{i},{'padding' * 10}\n" for i in range(100_000)]
+    lines[50_000] += "  \n"
+    path = write("x,note\n" + "".join(lines), "long.csv")
+    batches = list(read_batches(path, load("x,y\n1.5,a\n2.5,b\n").reading))
+    assert max(len(batch.X) for batch in batches) < 40_000
+    assert np.concatenate([batch.X["x"] for batch in batches]).tolist() == list(range(100_000))
+    assert batches[-1].row_numbers[-1] == 100_002
+
+
+def test_a_process_that_stops_midway_through_a_recoded_file_can_exit(load, write):
+    path = write(("x,note\n" + f"1,{'é' * 1000}\n" * 40_000).encode("utf-16"), "long.csv")
+    reading = load("x,y\n1.5,a\n2.5,b\n").reading
+    code = f"from svmlab.data import *; b = read_batches({str(path)!r}, {reading}); next(b)"
+    subprocess.run([sys.executable, "-c", code], check=True, timeout=60)
