@@ -15,9 +15,9 @@ _WORTH_SCREENING = 4e5  # cycles
 class Certificate(NamedTuple):
     objective: float  # the dual's, maximised
     gap: float  # (primal - dual) / primal
-    violation: float  # of the KKT conditions, and never less than float64 can resolve
+    violation: float  # of the KKT conditions, with `noise` added: float64 can vouch for no less
     intercept: float
-    noise: float  # the rounding error of a decision value
+    noise: float  # a decision value's error, if each of its terms is rounded the same way
 
 
 class Referee:
@@ -111,9 +111,9 @@ def _judge(
 ) -> tuple[float, float, float, float, float, Array]:
     """A certificate's figures. They hold if no row is doubtful: rough, and able to change them."""
     top, bottom = -np.inf, np.inf  # of the gradient, over the rows that can rise and can fall
-    free_sum, n_free, widest, variance = 0.0, 0, 0.0, 0.0
+    free_sum, n_free, widest, mass = 0.0, 0, 0.0, 0.0
     for i in range(len(coef)):
-        variance += (coef[i] * spread[i]) ** 2
+        mass += abs(coef[i]) * spread[i]
         if error[i] > 0:
             continue
         gradient, a = signs[i] - scores[i], signs[i] * coef[i]
@@ -151,5 +151,5 @@ def _judge(
     primal = norm / 2 / narrowest**2 + loss if narrowest > 0 else np.inf
     scale = max(abs(primal), abs(dual))
     gap = max(primal - dual, 0.0) / scale if 0 < scale < np.inf else min(scale, 1.0)
-    noise = 2 * _EPSILON * widest * np.sqrt(variance)
-    return dual, gap, max(top - bottom, noise), intercept, noise, doubtful[:n_doubtful]
+    noise = _EPSILON * widest * mass
+    return dual, gap, max(top - bottom, 0.0) + noise, intercept, noise, doubtful[:n_doubtful]

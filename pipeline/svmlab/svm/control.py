@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _MOST_POINTS = 200
 
@@ -53,6 +53,13 @@ class Control:
     def allowance(self, wanted: float) -> int:
         """How many of the wanted iterations `max_iter` leaves."""
         return int(min(wanted, self.max_iter - self.iterations))
+
+    def sketch(self, objective: float, trail: Any) -> None:
+        """Add points from inside a step, so that a fit of very few steps has a history too."""
+        self.history += [
+            (self.iterations + steps, objective + gain, violation)
+            for steps, gain, violation in trail.tolist()
+        ]
 
     def report(self, objective: float, violation: float) -> None:
         """Add a point to the history, which is thinned evenly as it grows."""

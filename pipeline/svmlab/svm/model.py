@@ -178,6 +178,8 @@ class SupportVectorModel(ClassifierMixin, BaseEstimator):
         vars(self).update(state)
         if "_weights" in state:
             # Compiled code checks no bounds, so damaged indices must not reach it.
-            weights = decision.as_csr(self._weights, len(self.support_))
-            weights.check_format()
+            decision.as_csr(self._weights, len(self.support_)).check_format()
+            # Copies, as a memory map's read-only arrays would each need another compilation.
+            self._weights = tuple(np.array(part) for part in self._weights)
+            self._pairs, self._present = np.array(self._pairs), np.array(self._present)
             self._expansion = self._expand()

@@ -39,8 +39,7 @@ class Problem:
 
     def feasible(self, coef: Array) -> Array:
         """Coefficients near these that meet the constraints, with as few bounds left as can be."""
-        a = np.maximum(self.signs * coef, 0)
-        coef = self.signs * np.where(a > self.limits * (1 - 1e-14), self.limits, a)
+        coef = self._snapped(coef)
         excess = coef.sum()
         if abs(excess) <= 1e-14 * abs(coef).sum():
             return coef
@@ -50,7 +49,13 @@ class Problem:
         for share in room, abs(coef) * (heavy & free), abs(coef) * heavy:
             if share.sum() >= abs(excess):
                 break
-        return np.clip(coef - excess / share.sum() * share, self.lower, self.upper)
+        return self._snapped(coef - excess / share.sum() * share)
+
+    def _snapped(self, coef: Array) -> Array:
+        """Clipped to the limits. What is within rounding of one would count as free: it goes on."""
+        a = self.signs * coef
+        dust = 1e-13 * np.minimum(a.max(), self.limits)
+        return self.signs * np.where(a > self.limits - dust, self.limits, np.where(a > dust, a, 0))
 
     def continue_from(self, other: "Problem", coef: Array, ratio: float) -> float:
         """Start from the solution for bounds `ratio` times smaller. Returns its factor."""

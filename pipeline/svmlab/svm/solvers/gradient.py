@@ -8,7 +8,7 @@ from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.steps.coordinates import Schedule, ascend
 from svmlab.svm.solvers.steps.matrix import whole_matrix
 
-_MOST_WORK, _FEWEST_PASSES = 2e10, 1000
+_MOST_WORK, _FEWEST_PASSES = 1e10, 1000
 
 
 def solve(
@@ -34,10 +34,17 @@ def solve(
         problem, control, coef, as_rows(K), diagonal, float(penalty), schedule, passes or 2**62
     ):
         if violation <= control.tol:
-            candidate = problem.feasible(coef)
-            if problem.referee.certify(candidate).violation <= control.tol:
-                return candidate
+            for candidate in _candidates(problem, coef):
+                if problem.referee.certify(candidate).violation <= control.tol:
+                    return candidate
         spent += work
         if passes is None and spent > _MOST_WORK and control.iterations > _FEWEST_PASSES:
             break
     return problem.feasible(coef)
+
+
+def _candidates(problem: Problem, coef: Array) -> list[Array]:
+    """A penalty only nears a solution that has no free coefficient, so try that corner first."""
+    corner = np.where(abs(coef) > problem.limits / 2, problem.signs * problem.limits, 0)
+    near = corner.any() and (abs(coef - corner) < 0.01 * problem.limits).all()
+    return [problem.feasible(point) for point in [corner] * bool(near) + [coef]]

@@ -58,7 +58,8 @@ class Ascent:
             ) and certificate.violation > 0.7 * least:
                 setbacks, self._dtype = setbacks + 1, np.float64
             least, self._objective = min(least, certificate.violation), certificate.objective
-            self._round(Start(coef, problem.referee.gradient, None), tol)
+            aim = tol - certificate.noise if certificate.noise < tol else certificate.noise / 10
+            self._round(Start(coef, problem.referee.gradient, None), aim)
 
     def _stopped(self) -> bool:
         return self._watchdog.stalled or self._work >= self._most_work or self._control.exhausted
@@ -105,6 +106,8 @@ class Ascent:
             else:
                 step = active.pair_steps(0.8 * tol, control.allowance(2**62))
                 self._pace.after_pairs(step)
+            if step.trail is not None and len(control.history) < 10:
+                control.sketch(self._objective, step.trail)
             stuck = not step.iterations
             control.iterations += step.iterations
             self._work, self._objective = self._work + step.work, self._objective + step.gain

@@ -21,6 +21,7 @@ class Step(NamedTuple):
     iterations: int
     gain: float  # of the objective
     work: float  # in cycles
+    trail: Array | None = None  # iterations, gain and violation on the way, if all rows took part
 
 
 class ActiveSet:
@@ -87,7 +88,7 @@ class ActiveSet:
             work += block.size * self._gram.cost
         else:
             block, chosen, most = self._whole, np.arange(n_rows), n_rows + 1000
-        moved, change, steps, gain, squares = pairs.optimise(
+        moved, change, steps, gain, squares, trail = pairs.optimise(
             block, self._state, chosen, tol, min(most, allowance)
         )
         self._squares += squares
@@ -97,7 +98,7 @@ class ActiveSet:
             self._state[GRADIENT] -= stored.weighted_sums(block, moved, chosen, change)
             self._survey()
         work = (work + steps * (len(chosen) + 150)) * block.itemsize / 4
-        return Step(steps if len(moved) else 0, gain, work)
+        return Step(steps if len(moved) else 0, gain, work, None if self._whole is None else trail)
 
     def _store_if_it_pays(self) -> float:
         """Each free row's values will be needed several times more. Returns the work."""

@@ -38,10 +38,11 @@ def interior_point(
 
     for _ in range(_MOST_STEPS):
         a = bounds * primal[0]
-        residual, shortfall = A @ a - ridge * v, 1 - v @ A
+        image = A @ a
+        residual, shortfall = image - ridge * v, 1 - v @ A
         products = primal * dual
-        slackness, objective = (products @ bounds).sum(), a.sum() - v[:-1] @ v[:-1] / 2
-        distance = max(slackness / (abs(objective) + 1e-300), infeasibility)
+        slackness, objective = (products @ bounds).sum(), a.sum() - image[:-1] @ image[:-1] / 2
+        distance = max(slackness / (a.sum() + 1e-300), infeasibility)
         if distance < gap or not go_on(objective, min(distance, 1.0)):
             break
         ratio = dual / primal

@@ -68,7 +68,7 @@ def _walk(U: Array, coef: Array, y: Array, lower: Array, upper: Array, most_boun
                 direction[k] = rest / U[k, k]
                 total += direction[k]
 
-        step, blocked = 1.0, -1
+        step, blocked = 1.0, np.int64(-1)
         for k in range(n):
             direction[k] -= free[k] * total / n_free  # what rounding left of the sum
             room = (upper[k] if direction[k] > 0 else lower[k]) - coef[k]

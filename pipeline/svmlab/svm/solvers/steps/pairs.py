@@ -15,21 +15,22 @@ from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 @compiled()
 def optimise(
     K: Array, state: Array, chosen: Array, target: float, most_steps: int
-) -> tuple[Array, Array, int, float, float]:
+) -> tuple[Array, Array, int, float, float, Array]:
     """Move the chosen rows' coefficients until their violation is within `target`.
 
-    Returns the rows that moved, by how much, the number of steps, the objective's gain, and the
-    sum of the squared changes.
+    Returns the rows that moved, by how much, the number of steps, the objective's gain, the sum
+    of the squared changes, and the steps, gain and violation at a few points on the way.
     """
     count, width, step = len(chosen), K.shape[1], lanes(K)
     coef, lower, upper = np.empty(count), np.empty(count), np.empty(count)
     # In K's precision. A row that cannot rise, or fall, has an infinite `ceiling`, or `floor`.
-    work = np.zeros((5, width), K.dtype)
-    gradient, diagonal, ceiling, floor, number = work[0], work[1], work[2], work[3], work[4]
+    gradient, diagonal = np.empty(width, K.dtype), np.empty(width, K.dtype)
+    ceiling, floor = np.empty(width, K.dtype), np.empty(width, K.dtype)
+    number = np.empty(width, K.dtype)
     origin, scale = state[GRADIENT, chosen[0]], 1e-30
     for k in range(width):
         ceiling[k] = floor[k] = np.inf
-        number[k] = k
+        gradient[k], diagonal[k], number[k] = 0, 0, k
     for k in range(count):
         row = chosen[k]
         coef[k], lower[k], upper[k] = state[COEF, row], state[LOWER, row], state[UPPER, row]
@@ -40,6 +41,7 @@ def optimise(
     flattest = scale * (1e-12 if K.itemsize == 4 else 1e-24)  # stands in for no curvature
 
     i, j, move, steps, gain = 0, 0, 0.0, 0, 0.0
+    trail, n_marks, mark = np.empty((32, 3)), 0, 1
     while steps < most_steps:
         # Apply the last move, and find the steepest row.
         best, where, least = splat(K, -np.inf), splat(K, 0), splat(K, -np.inf)
@@ -51,8 +53,12 @@ def optimise(
             best = maximum(rising, best)
             least = maximum(0 - g - load(floor, k), least)
         top = largest(best)
-        if not top + largest(least) > target:
+        violation = top + largest(least)
+        if not violation > target:
             break
+        if steps == mark:
+            trail[n_marks, 0], trail[n_marks, 1], trail[n_marks, 2] = steps, gain, violation
+            n_marks, mark = n_marks + 1, 2 * mark
         i = int(largest(if_greater(top, best, 0, where)))
 
         best, where = splat(K, 0), splat(K, i)
@@ -69,8 +75,9 @@ def optimise(
         room_i, room_j = upper[i] - coef[i], coef[j] - lower[j]
         move = min(drop / bend, room_i, room_j)
         # What is within rounding of a bound goes onto it.
-        raised = upper[i] if room_i <= move * (1 + 1e-12) else coef[i] + move
-        lowered = lower[j] if room_j <= move * (1 + 1e-12) else coef[j] - move
+        reach = move + min(1e-13 * (move + abs(coef[i]) + abs(coef[j])), 1e-6 * move)
+        raised = upper[i] if room_i <= reach else coef[i] + move
+        lowered = lower[j] if room_j <= reach else coef[j] - move
         if raised == coef[i] and lowered == coef[j]:
             break
         coef[i], coef[j] = raised, lowered
@@ -86,4 +93,4 @@ def optimise(
         state[COEF, chosen[k]] = coef[k]
         squares += change[n_moved] ** 2
         n_moved += change[n_moved] != 0
-    return moved[:n_moved], change[:n_moved], steps, gain, squares
+    return moved[:n_moved], change[:n_moved], steps, gain, squares, trail[:n_marks]
