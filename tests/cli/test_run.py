@@ -122,6 +122,14 @@ def test_a_search_logs_its_choice_and_its_heat_map(place):
     assert "edge" in record["out"]
 
 
+@pytest.mark.skipif("SVMLAB_SLOW_TESTS" not in os.environ, reason="set SVMLAB_SLOW_TESTS to run it")
+def test_both_sides_agree_on_all_of_a9a(place, shared_data):
+    files = (f"dataset.path={shared_data}/a9a.gz", f"dataset.test_path={shared_data}/a9a.t.gz")
+    record = place.run("dataset=file", *files)
+    assert record["verdict"] == "agree"
+    assert record["metrics"]["custom/accuracy_test"] == pytest.approx(0.8506, abs=2e-4)
+
+
 def test_showing_plots_without_a_screen_does_not_fail_the_run(place, first):
     if sys.platform != "linux" or "WAYLAND_DISPLAY" in os.environ:
         pytest.skip("there is a screen")
