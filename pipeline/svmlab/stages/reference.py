@@ -38,7 +38,7 @@ def solve(parameters: dict, X: Any, y: np.ndarray, weights: np.ndarray, X_test: 
     decisions = decide(X if X_test is None else X_test)
     seconds = {"fit": fitted - start, "predict": time.perf_counter() - fitted}
     return Solution(
-        coef=sparse.vstack([row for model in models for row in _coefficients(model, len(y))]),
+        coef=sparse.vstack([row for model in models for row in coefficients(model, len(y))]),
         intercept=np.concatenate([model.intercept_ for model in models]),
         decisions=decisions,
         train_decisions=None if X_test is None else decide(X),
@@ -46,7 +46,7 @@ def solve(parameters: dict, X: Any, y: np.ndarray, weights: np.ndarray, X_test: 
     )
 
 
-def _coefficients(model: SVC, n_rows: int) -> list[sparse.csr_array]:
+def coefficients(model: SVC, n_rows: int) -> list[sparse.csr_array]:
     """In the problem i < j, class i has its coefficients in row j - 1, and class j in row i."""
     dual = sparse.csr_array(model.dual_coef_).toarray()
     of_class = np.split(np.arange(len(model.support_)), np.cumsum(model.n_support_)[:-1])
