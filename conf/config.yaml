@@ -34,6 +34,8 @@ tracking:
 
 hydra:
   output_subdir: null
+  job:
+    name: svmlab
   run:
     dir: ${new_folder:runs}
   sweep:
