@@ -103,7 +103,7 @@ class LinearExpansion(Expansion):
 
     @cached_property
     def directions(self) -> Array:
-        """Each problem's w. Centring changes none, as its weights add up to zero, but rounds less."""
+        """Each problem's w. Its weights add up to zero, so centring only lessens the rounding."""
         Z = self.vectors.toarray() if is_mostly_full(self.vectors) else self.vectors
         weights = as_csr(self.weights, Z.shape[0])
         if sparse.issparse(Z):

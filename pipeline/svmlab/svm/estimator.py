@@ -101,7 +101,7 @@ def _earlier_fit(state: dict[str, Any], model: SVC, n_rows: int) -> Any:
     ):
         return None
     coef, columns, starts = state["_weights"]
-    factor = model.C / state["_fitted_C"] if state["bounded_"].any() and model.C < np.inf else 1.0
+    factor = model.C / state["_fitted_C"] if state["bounded_"].any() and np.inf > model.C else 1.0
     return sparse.csr_array(
         (factor * coef, state["support_"][columns], starts), (len(starts) - 1, n_rows)
     )

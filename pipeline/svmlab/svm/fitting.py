@@ -109,7 +109,7 @@ def shared(gram: Gram, n_problems: int, threads: int, memory: float, uses: int =
         if (small or (uses > 4 and gram.cost > 8)) and 8 * len(rows) ** 2 < memory:
             whole = PrecomputedGram(gram.block(rows, np.float64), gram)
             return whole.using(gram.team, memory - 8 * len(rows) ** 2)
-        if gram.worth_storing and gram.float32_margin and 4 * len(rows) ** 2 < memory:
+        if gram.float32_margin and gram.room(np.float32) >= len(rows):
             return StoredGram(gram, rows, np.float32)
     return gram
 

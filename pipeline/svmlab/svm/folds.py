@@ -91,7 +91,7 @@ class Search:
             problem = Problem(gram, rows, signs, C * weights)
             if last:
                 factor = problem.continue_from(last, coef, C / last_C)
-                held_out, coef = factor * held_out, problem.start
+                held_out, coef = factor * held_out, np.asarray(problem.start)
             start = coef
             coef, solution = fitter.solve(problem)
             moved = (coef != start).nonzero()[0]

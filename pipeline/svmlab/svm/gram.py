@@ -47,6 +47,12 @@ class Gram(ABC):
         gram.team, gram.memory = team, memory
         return gram
 
+    def room(self, dtype: type) -> int:
+        """Among how many rows it can pay to store the values."""
+        return (
+            int((self.memory / np.dtype(dtype).itemsize) ** 0.5 - 16) if self.worth_storing else 0
+        )
+
     def block(self, rows: Array, dtype: type) -> Array:
         """K[rows, rows], padded on the right with zeros."""
         block = products.empty_block(len(rows), dtype)
@@ -86,10 +92,7 @@ class KernelGram(Gram):
         return products.products(self.kernel, X, Z, gathered, self.team, self.cost, **outputs)
 
     def _fill(self, rows: Array, block: Array) -> None:
-        half = self.cost > COSTLY
-        self._products(rows, rows, block.dtype.type, block=block, half=half)
-        if half:
-            stored.mirror(block)
+        self._products(rows, rows, block.dtype.type, block=block, half=self.cost > COSTLY)
 
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         one_row = weights, np.arange(len(weights)), np.array([0, len(weights)])

@@ -29,7 +29,7 @@ def take(X: Any, rows: Array | slice) -> Any:
     return [X[i] for i in rows] if isinstance(X, list) and not isinstance(rows, slice) else X[rows]
 
 
-def check_finite(values: Array) -> Array:
+def check_finite(values: Any) -> Any:
     if not np.isfinite(values).all():
         raise ValueError(OVERFLOW)
     return values
@@ -41,7 +41,7 @@ def is_mostly_full(X: Any) -> bool:
 
 
 def checked_rows(estimator: Any, X: Any, kernel: Any, reset: bool) -> Any:
-    """X as float64 rows, dense or canonical CSR. A callable kernel may also get a list of objects."""
+    """X as float64 rows, dense or canonical CSR. A callable kernel may get any objects."""
     if _is_ready(estimator, X, reset):
         if reset:
             estimator.n_features_in_ = X.shape[1]

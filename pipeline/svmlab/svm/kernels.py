@@ -34,7 +34,7 @@ def formula(code: int, u: Any, degree: int) -> Any:
 
 
 class Kind(NamedTuple):
-    """What the solvers must know of a formula. Its functions take a bound on |u|, and the degree."""
+    """What the solvers must know of a formula. Its functions take a bound on |u| and a degree."""
 
     code: int
     parameters: tuple[str, ...]

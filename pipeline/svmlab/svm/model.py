@@ -28,6 +28,7 @@ class SupportVectorModel(ClassifierMixin, BaseEstimator):
     n_jobs: int | None
     _kernel: tuple[Any, float, float, int]  # as fitted: the kernel, gamma, coef0 and degree
     _pairs: Array  # see `multiclass.pairings`
+    _weights: Any  # the signed coefficients, as `products.Weights`
     _present: Array  # the classes that had any weight
 
     def _keep(self, X: Any, codes: Array, solutions: list[Solution]) -> None:
@@ -175,7 +176,7 @@ class SupportVectorModel(ClassifierMixin, BaseEstimator):
                 f"This svmlab.SVC was stored in format {version}, but this svmlab reads format "
                 f"{FORMAT_VERSION}. Upgrade svmlab."
             )
-        vars(self).update(state)
+        self.__dict__.update(state)
         if "_weights" in state:
             # Compiled code checks no bounds, so damaged indices must not reach it.
             decision.as_csr(self._weights, len(self.support_)).check_format()

@@ -18,7 +18,7 @@ _BETWEEN_CHECKS = 3e8
 
 _NO_WEIGHTS = np.empty(0), np.empty(0, np.int64), np.zeros(1, np.int64)
 _MOST_MIRRORED = 2**21  # values held at once
-_NO_BLOCK = {kind: np.empty((0, 0), kind) for kind in (np.float32, np.float64)}
+_NO_BLOCK: dict[type, Array] = {kind: np.empty((0, 0), kind) for kind in (np.float32, np.float64)}
 ROUNDING: dict[type, float] = {np.float32: 2.0**-24, np.float64: 2.0**-53}
 
 
@@ -50,8 +50,7 @@ def products(
 ) -> Array:
     """Return `weights @ K(Z, X)`, and set `block = K(Z, X)`.
 
-    With `half`, X is Z. Only the upper triangle of a block is then set; and weights are one row
-    with none left out.
+    With `half`, X is Z. Any weights are then one row, with none left out.
     """
     if block is None:
         block = _NO_BLOCK[gathered[0].dtype.type]

@@ -34,6 +34,5 @@ def _exercise(solver: str, linear: bool, is_sparse: bool) -> None:
     working_set.live_rows(np.zeros((4, 1)), 0.0, 0.0)
     first = np.arange(1)
     for K in np.ones((1, 1), np.float32), np.ones((1, 1)):
-        stored.mirror(K)
         stored.copy_block(K, first, first, K)
         stored.weighted_sums(K, first, first, np.ones(1))

@@ -11,12 +11,12 @@ Array = np.ndarray
 Matrix = Any  # a dense array or a SciPy sparse one
 
 # Numba tests a signed index for being negative, which stops a loop from vectorising.
-unsigned = np.uint64
+unsigned: Any = np.uint64
 
 
 def _read_only(array: Array, dtype: type) -> Array:
     # Writable and read-only arrays would each need their own compilation.
-    view = np.ascontiguousarray(array, dtype).reshape(-1).view()
+    view: Array = np.ascontiguousarray(array, dtype).reshape(-1).view()
     view.flags.writeable = False
     return view
 

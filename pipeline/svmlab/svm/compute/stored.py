@@ -16,17 +16,6 @@ def copy_block(K: Array, columns: Array, rows: Array, block: Array) -> None:
             block[j, i] = K[column, unsigned(rows[i])]
 
 
-@compiled()
-def mirror(K: Array) -> None:
-    """Copy the upper triangle onto the lower, in squares that fit the processor's cache."""
-    n = len(K)
-    for top in range(0, n, 32):
-        for left in range(0, top + 1, 32):
-            for j in range(unsigned(top), unsigned(min(top + 32, n))):
-                for i in range(unsigned(left), min(unsigned(left + 32), j)):
-                    K[j, i] = K[i, j]
-
-
 @compiled(fastmath={"contract"})
 def weighted_sums(K: Array, columns: Array, rows: Array, weights: Array) -> Array:
     """weights @ K[columns][:, rows], rounded just as `tiles.evaluate` rounds it."""

@@ -225,6 +225,22 @@ def _reflect(tile: Array, weights: Array, out: Array) -> None:
         out[j] = summed(total)
 
 
+@internal()
+def _write(
+    tile: Array, first: int, count: int, start: int, n_rows: int, half: bool, block: Array
+) -> None:
+    """Put the tile in its place in the block and, for a half, in its mirror image's."""
+    step = lanes(tile)
+    for j in range(count):
+        for lane in range(0, n_rows, step):
+            store(
+                block, (first + j) * block.shape[1] + start + lane, load(tile, 4 * j * step + lane)
+            )
+    for lane in range(n_rows if half else 0):
+        for j in range(min(count, start - first)):
+            block[unsigned(start + lane), unsigned(first + j)] = tile[unsigned(4 * j * step + lane)]
+
+
 @compiled()
 def evaluate(
     kernel: Kernel,
@@ -299,10 +315,8 @@ def evaluate(
             if len(mirrors):
                 mirror = mirrors[number - last + len(mirrors)]
                 _reflect(tile, own_weights, mirror[first : min(first + count, start)])
-            for j in range(count if len(block) else 0):
-                to = (first + j) * block.shape[1] + start
-                for v in range(vectors):
-                    store(block, to + v * step, load(tile, (4 * j + v) * step))
+            if len(block):
+                _write(tile, first, count, start, len(rows), half, block)
 
         for p in range(len(sums)):
             for lane in range(len(rows)):

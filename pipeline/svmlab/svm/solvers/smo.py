@@ -13,8 +13,7 @@ from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.steps import head_start
-from svmlab.svm.solvers.steps.active import ActiveSet
-from svmlab.svm.solvers.steps.head_start import Start
+from svmlab.svm.solvers.steps.active import ActiveSet, Start
 from svmlab.svm.solvers.steps.pacing import NewtonPace, Watchdog
 
 _SAMPLE_TOL = 0.1
@@ -36,7 +35,7 @@ class Ascent:
         most_work: float = np.inf,
         finishing: bool = False,
     ) -> None:
-        self._problem, self._control = problem, control
+        self._problem, self._control, self._gram = problem, control, problem.gram
         self._most_work, self._work, self._objective = most_work, 0.0, 0.0
         n_rows, gram = len(problem.rows), problem.gram
         rough = gram.float32_margin and n_rows > 128 and not finishing
@@ -83,7 +82,8 @@ class Ascent:
         if self._stopped():
             return coef, intercept
         self._dtype = ascent._dtype
-        start = head_start.extend(problem, coef, intercept, len(sample), self._dtype)
+        self._gram = head_start.gram_for(problem, np.count_nonzero(coef) / len(sample), self._dtype)
+        start = head_start.extend(problem, self._gram, coef, intercept, len(sample), self._dtype)
         self._objective = (start.coef * (problem.signs + start.gradient)).sum() / 2
         # Rows that the sample misjudged would undo fine work, so the referee comes first.
         active = self._round(start, tol if start.members is None else max(tol, _SAMPLE_TOL / 2))
@@ -94,7 +94,7 @@ class Ascent:
     def _round(self, start: Start, tol: float) -> ActiveSet:
         """Improve the start's coefficients in place."""
         problem, control = self._problem, self._control
-        active = ActiveSet(problem, start.coef, start.gradient, self._dtype, start.members)
+        active = ActiveSet(problem, self._gram, start, self._dtype)
         control.report(self._objective, max(active.violation, 0.0))
         stuck = active.violation <= 0
         while not stuck:
@@ -119,6 +119,7 @@ class Ascent:
             if problem.hard:
                 problem.check_separable(active.save())
         active.save()
+        self._gram = active.gram
         self._blurred = stuck or active.drift > 0.1 * tol
         if active.drift > 0.02:
             self._dtype = np.float64

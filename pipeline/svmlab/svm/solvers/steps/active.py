@@ -6,7 +6,7 @@ import numpy as np
 
 from svmlab.svm.compute import stored
 from svmlab.svm.compute.rows import Array
-from svmlab.svm.gram import StoredGram
+from svmlab.svm.gram import COSTLY, Gram, StoredGram
 from svmlab.svm.problem import Problem
 from svmlab.svm.products import ROUNDING, empty_block
 from svmlab.svm.solvers.steps import newton, pairs, working_set
@@ -17,6 +17,12 @@ _ALWAYS_WHOLE, _LARGEST_WHOLE = 320, 2000  # rows; a larger block no longer fits
 _NO_ROWS = np.empty(0, np.int64)
 
 
+class Start(NamedTuple):
+    coef: Array  # which the active set changes in place
+    gradient: Array  # right for the members, at least
+    members: Array | None  # positions in the problem; None for all
+
+
 class Step(NamedTuple):
     iterations: int
     gain: float  # of the objective
@@ -25,12 +31,11 @@ class Step(NamedTuple):
 
 
 class ActiveSet:
-    """Holds these rows' coefficients and gradient. `members` are positions in the problem."""
+    """Holds these rows' coefficients and gradient. It may swap `gram` for one that is stored."""
 
-    def __init__(
-        self, problem: Problem, coef: Array, gradient: Array, dtype: type, members: Array | None
-    ) -> None:
-        self._gram, self._coef, self._dtype = problem.gram, coef, dtype
+    def __init__(self, problem: Problem, gram: Gram, start: Start, dtype: type) -> None:
+        coef, gradient, members = start
+        self.gram, self._coef, self._dtype = gram, coef, dtype
         self._state = np.array([coef, gradient, problem.lower, problem.upper])
         self._members, self._rows = np.arange(len(coef)), problem.rows
         self._ages, self._chosen = np.zeros(len(coef), np.int8), _NO_ROWS
@@ -51,7 +56,7 @@ class ActiveSet:
     @property
     def drift(self) -> float:
         """About how far rounding has taken the gradient from the true one."""
-        return ROUNDING[self._dtype] * self._gram.typical_spread**2 * self._squares**0.5
+        return ROUNDING[self._dtype] * self.gram.typical_spread**2 * self._squares**0.5
 
     def save(self) -> Array:
         """Bring the problem's coefficients up to date."""
@@ -60,7 +65,7 @@ class ActiveSet:
 
     def shrink(self) -> None:
         """Set aside the rows that are in no violating pair, if they are enough to matter."""
-        share = 0.8 if self._whole is None else 0.5
+        share = 0.5 if self._whole is not None else 0.95 if self.gram.cost > COSTLY else 0.8
         if len(self._rows) > 128 and self._n_live < share * len(self._rows):
             self.save()
             self._keep(working_set.live_rows(self._state, self._top, self._bottom))
@@ -82,10 +87,10 @@ class ActiveSet:
             self._chosen = chosen = working_set.choose(
                 self._state, self._top, self._bottom, self._chosen, self._ages, size
             )
-            block = self._gram.block(self._rows[chosen], self._dtype)
+            block = self.gram.block(self._rows[chosen], self._dtype)
             # Going further would be undone by the rows outside the set.
             tol, most = max(tol, self.violation / 10), 10 * size
-            work += block.size * self._gram.cost
+            work += block.size * self.gram.cost
         else:
             block, chosen, most = self._whole, np.arange(n_rows), n_rows + 1000
         moved, change, steps, gain, squares, trail = pairs.optimise(
@@ -102,36 +107,44 @@ class ActiveSet:
 
     def _store_if_it_pays(self) -> float:
         """Each free row's values will be needed several times more. Returns the work."""
-        gram, n_rows = self._gram, len(self._rows)
+        gram, n_rows = self.gram, len(self._rows)
         if self._whole is not None:
             return 0.0
         if n_rows <= _ALWAYS_WHOLE or (n_rows <= _LARGEST_WHOLE and self.n_free > 0.3 * n_rows):
             self._whole = gram.block(self._rows, self._dtype)
             return n_rows**2 * gram.cost
-        room = int((gram.memory / np.dtype(self._dtype).itemsize) ** 0.5) - 16
-        enough = 0.15 * n_rows if room >= n_rows else 0.5 * room
-        if gram.worth_storing and room > n_rows / 2 and self.n_free > enough:
-            state = self._state
-            idle = (state[COEF] == state[LOWER]) | (state[COEF] == state[UPPER])
-            likeliest = np.argsort(idle * abs(state[GRADIENT] - self.intercept), kind="stable")
-            self._gram = StoredGram(gram, np.sort(self._rows[likeliest[:room]]), self._dtype)
+        room = gram.room(self._dtype)
+        # If only some rows fit, wait until it is clear which will stay free.
+        ready = room >= n_rows or self.n_free > 0.8 * room or self.violation < 1
+        if room > n_rows / 2 and self.n_free > 0.15 * n_rows and ready:
+            self.gram = StoredGram(
+                gram, np.sort(self._rows[self._by_promise()[:room]]), self._dtype
+            )
         return 0.0
+
+    def _by_promise(self) -> Array:
+        """The rows, from the one that would be farthest inside its bounds after a step alone."""
+        coef, gradient, lower, upper = self._state
+        aim = coef + (gradient - self.intercept) / np.maximum(
+            self.gram.size[self._rows] ** 2, 1e-300
+        )
+        return np.argsort(np.maximum(lower - aim, aim - upper), kind="stable")
 
     def _follow(self, moved: Array, change: Array, dtype: type) -> float:
         """Update the gradient for coefficients that have moved. Returns the work."""
-        self._state[GRADIENT] -= self._gram.sums(self._rows, self._rows[moved], change, dtype)
+        self._state[GRADIENT] -= self.gram.sums(self._rows, self._rows[moved], change, dtype)
         self._survey()
-        return self._gram.sums_cost(len(self._rows), len(moved)) + 10 * len(self._rows)
+        return self.gram.sums_cost(len(self._rows), len(moved)) + 10 * len(self._rows)
 
     def newton_cost(self) -> float:
-        gram, n_free = self._gram, self.n_free
+        gram, n_free = self.gram, self.n_free
         values = n_free**2 * gram.cost + gram.sums_cost(len(self._rows), n_free)
         return newton.cost(n_free) + 2.5 * values
 
     def newton_step(self) -> Step:
         state, work = self._state, self.newton_cost()
         free = np.flatnonzero((state[LOWER] < state[COEF]) & (state[COEF] < state[UPPER]))
-        K = self._gram.block(self._rows[free], np.float64)[:, : len(free)]
+        K = self.gram.block(self._rows[free], np.float64)[:, : len(free)]
         coef, gradient, lower, upper = state.take(free, axis=1)
         state[COEF, free], gain = newton.improve(K, coef, gradient, lower, upper)
         self._follow(free, state[COEF, free] - coef, np.float64)

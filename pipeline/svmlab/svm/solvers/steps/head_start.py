@@ -4,20 +4,14 @@ Left alone, SMO spends most of its time moving noisy rows to their bounds a few 
 updates the gradient of rows that will never be support vectors. The sample shows both kinds.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 
 from svmlab.svm.compute.rows import Array
+from svmlab.svm.gram import Gram, StoredGram
 from svmlab.svm.problem import Problem
+from svmlab.svm.solvers.steps.active import Start
 
 FEWEST_ROWS = 3000
-
-
-class Start(NamedTuple):
-    coef: Array
-    gradient: Array  # right for the members only
-    members: Array | None  # None for all rows
 
 
 def sample(problem: Problem) -> Array:
@@ -27,13 +21,22 @@ def sample(problem: Problem) -> Array:
     return np.sort(np.concatenate([rng.permutation(rows)[::8] for rows in classes]))
 
 
-def extend(problem: Problem, coef: Array, intercept: float, n_sampled: int, dtype: type) -> Start:
+def gram_for(problem: Problem, support_share: float, dtype: type) -> Gram:
+    """With this share of support vectors, most of the matrix will be needed anyway."""
+    if support_share > 0.5 and problem.gram.room(dtype) >= len(problem.rows):
+        return StoredGram(problem.gram, problem.rows, dtype)
+    return problem.gram
+
+
+def extend(
+    problem: Problem, gram: Gram, coef: Array, intercept: float, n_sampled: int, dtype: type
+) -> Start:
     """`coef` is the sample's solution, with zeros for the other rows."""
-    gram, rows, signs = problem.gram, problem.rows, problem.signs
+    rows, signs = problem.rows, problem.signs
     support = coef.nonzero()[0]
     scores = gram.sums(rows, rows[support], coef[support], dtype)
     n_bounded = np.count_nonzero(abs(coef) == problem.limits)
-    if n_bounded <= 0.6 * len(support):
+    if n_bounded <= 0.6 * len(support) or isinstance(gram, StoredGram):
         return Start(coef.copy(), signs - scores, None)
 
     # The shares of bounded and of support rows carry over, roughly. Rounds put right the rest.

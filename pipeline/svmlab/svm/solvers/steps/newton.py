@@ -68,7 +68,7 @@ def _walk(U: Array, coef: Array, y: Array, lower: Array, upper: Array, most_boun
                 direction[k] = rest / U[k, k]
                 total += direction[k]
 
-        step, blocked = 1.0, np.int64(-1)
+        step, blocked = 1.0, n
         for k in range(n):
             direction[k] -= free[k] * total / n_free  # what rounding left of the sum
             room = (upper[k] if direction[k] > 0 else lower[k]) - coef[k]
@@ -79,7 +79,7 @@ def _walk(U: Array, coef: Array, y: Array, lower: Array, upper: Array, most_boun
             reached = k == blocked or abs(limit - coef[k]) < abs(move) * (1 + 1e-12)
             coef[k] = limit if reached else coef[k] + move
             y[k] *= 1 - step
-        if blocked < 0:
+        if blocked == n:
             break
         _remove(U, y, ones, free, blocked)
         direction[blocked] = 0

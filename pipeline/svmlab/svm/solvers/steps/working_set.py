@@ -68,7 +68,7 @@ def _mark_steepest(
     for i in range(n_rows):
         distance = (peak - state[GRADIENT, i]) * scale
         eligible = (
-            (state[COEF, i] != limits[i]) & (ages[i] == 0) & (0 <= distance) & (distance < _BINS)
+            (state[COEF, i] != limits[i]) & (ages[i] == 0) & (distance >= 0) & (distance < _BINS)
         )
         bins[i] = np.int32(distance if eligible else _BINS)
     candidates, n_candidates = np.empty(n_rows, np.int64), 0
@@ -83,11 +83,11 @@ def _mark_steepest(
     # Of the last bin, rows spread evenly through the data, which may be sorted.
     share, credit = count / max(sizes[last], 1), 0.5
     for k in range(n_candidates):
-        i = unsigned(candidates[k])
-        if bins[i] <= last:
-            credit += share if bins[i] == last else 1.0
+        row = unsigned(candidates[k])
+        if bins[row] <= last:
+            credit += share if bins[row] == last else 1.0
             if credit >= 1:
-                ages[i], credit = 1, credit - 1
+                ages[row], credit = 1, credit - 1
 
 
 @compiled(brief=True)
