@@ -5,10 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Any, Self
 
 import numpy as np
+import sklearn  # it loads `metrics` and `model_selection` on first use, which spares `SVC` the wait
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.metrics import check_scoring
-from sklearn.model_selection import ParameterGrid, check_cv
 from sklearn.utils.validation import check_is_fitted
 
 from svmlab.svm import inputs, parameters
@@ -71,11 +70,15 @@ class SVCCV(CommonParameters, ClassifierMixin, BaseEstimator):
         self.gammas_ = np.array([inputs.resolve_gamma(g, rows) for g in gammas if uses_gamma])
 
         labels = self.classes_[task.codes]
-        splits = check_cv(self.cv, labels, classifier=True).split(rows, labels, groups)
+        splits = sklearn.model_selection.check_cv(self.cv, labels, classifier=True).split(
+            rows, labels, groups
+        )
         search = Search(task, splits, self.Cs_, self._scorer(task.model))
         scores = search.scores(self.gammas_.tolist() or [0.0])
         grid = {"C": self.Cs_.tolist()} | ({"gamma": self.gammas_.tolist()} if uses_gamma else {})
-        self._record(list(ParameterGrid(grid)), scores.reshape(-1, len(search.folds)))
+        self._record(
+            list(sklearn.model_selection.ParameterGrid(grid)), scores.reshape(-1, len(search.folds))
+        )
         if search.unconverged:
             warnings.warn(
                 f"{search.unconverged} of the search's {scores.size} fits did not converge. Scale "
@@ -97,7 +100,7 @@ class SVCCV(CommonParameters, ClassifierMixin, BaseEstimator):
             return None
         if not (isinstance(self.scoring, str) or callable(self.scoring)):
             raise ValueError(f"scoring must be one name or one function, not {self.scoring!r}.")
-        return check_scoring(model, self.scoring)
+        return sklearn.metrics.check_scoring(model, self.scoring)
 
     def _record(self, points: list[dict[str, float]], scores: Array) -> None:
         means = scores.mean(axis=1)
@@ -126,7 +129,9 @@ class SVCCV(CommonParameters, ClassifierMixin, BaseEstimator):
     def score(self, X: Any, y: Any, sample_weight: Any = None) -> float:
         """By `scoring`, as in `GridSearchCV`."""
         weighting = {} if sample_weight is None else {"sample_weight": sample_weight}
-        return check_scoring(self._best(), self.scoring)(self._best(), X, y, **weighting)
+        return sklearn.metrics.check_scoring(self._best(), self.scoring)(
+            self._best(), X, y, **weighting
+        )
 
 
 def _values(name: str, given: Any, default: Array) -> list[Any]:

@@ -11,7 +11,7 @@ from svmlab.svm.gram import Gram, StoredGram
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.steps.active import Start
 
-FEWEST_ROWS = 3000
+FEWEST_ROWS = 2000
 
 
 def sample(problem: Problem) -> Array:
