@@ -54,8 +54,10 @@ class Preprocessor(TransformerMixin, BaseEstimator):
     def fit_transform(self, X: Any, y: Any = None) -> Any:
         self.format_version_ = FORMAT_VERSION
         self.n_features_in_ = X.shape[1] if self.columns is None else len(self.columns)
+        self.imputer_: Any = None
+        self.scaler_: Any = None
+        self.encoder_: Any = None
         numbers, categories = self._read(X)
-        self.imputer_ = self.scaler_ = self.encoder_ = None
         if numbers.shape[1]:
             self.scaler_ = make_scaler(self.scale, self.columns is None)
             if self.columns is not None:
@@ -134,6 +136,9 @@ class Preprocessor(TransformerMixin, BaseEstimator):
             return ((instants - np.datetime64("1970-01-01")) / np.timedelta64(1, "D"))[codes]
         codes, texts = converter.categories(column, cells)
         keys = [key(text, self.case_sensitive) if text else "(missing)" for text in texts]
+        if self.encoder_ is not None:
+            names = [each["name"] for each in self.columns or () if each["kind"] == "category"]
+            keys = _as_trained(keys, self.encoder_.categories_[names.index(column["name"])])
         return np.array(keys, dtype=object)[codes]
 
     def _by_position(self, X: Any) -> Any:
@@ -168,6 +173,18 @@ def _fit_imputer(numbers: np.ndarray) -> SimpleImputer:
     """Fit the means. Without gaps one row of them will do, at a fraction of the cost."""
     means = numbers.mean(axis=0, keepdims=True)
     return SimpleImputer(keep_empty_features=True).fit(numbers if np.isnan(means).any() else means)
+
+
+def _as_trained(keys: list[str], trained: np.ndarray) -> list[str]:
+    """Spreadsheets and pandas turn the code 007 into 7. It is still that code, if only one fits."""
+    unseen = list(set(keys).difference(trained))
+    if not unseen:
+        return keys
+    by_value = pd.Series(trained, index=pd.to_numeric(trained, errors="coerce"))
+    by_value = by_value[by_value.index.notna() & ~by_value.index.duplicated(keep=False)]
+    found = by_value.reindex(pd.to_numeric(unseen, errors="coerce")).set_axis(unseen).dropna()
+    spellings = found.to_dict()
+    return [spellings.get(each, each) for each in keys]
 
 
 def _cells(series: pd.Series) -> Cells:

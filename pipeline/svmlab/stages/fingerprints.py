@@ -16,8 +16,8 @@ from svmlab.stages.graph import STAGES
 if TYPE_CHECKING:
     from svmlab.stages.settings import Settings
 
-_LIBRARIES = "cvxopt duckdb llvmlite matplotlib numba numpy pandas pyarrow python-calamine"
-_LIBRARIES += " scikit-learn scipy skops"
+_LIBRARIES = "chardet clevercsv cvxopt liac-arff llvmlite matplotlib numba numpy pandas pyarrow"
+_LIBRARIES += " python-calamine scikit-learn scipy skops"
 
 
 def digest(*values: Any) -> str:

@@ -14,15 +14,10 @@ from svmlab.stages.folders import MANIFEST, read_json, seal, verify, write_json
 from svmlab.stages.results import Result
 from svmlab.stages.settings import Settings, flatten
 from svmlab.tracking import Record
+from svmlab.tracking.model import MODEL, write_model
 from svmlab.tracking.provenance import git_state, software_and_machine
 
 _PATCH = "uncommitted.patch"
-# Where each of the stages' files goes in a run's folder.
-_FILES = {
-    "model/preprocessor.skops": ("prepare", "estimator.skops"),
-    "model/classifier.skops": ("fit_custom", "estimator.skops"),
-    "data.json": ("prepare", "facts.json"),
-}
 
 
 def _result_key(results: Results) -> str:
@@ -33,7 +28,7 @@ def _result_key(results: Results) -> str:
 def write_record(folder: Path, settings: Settings, results: Results, started: float) -> None:
     """The folder may be one that the user named, so nothing else in it becomes part of the run."""
     (folder / MANIFEST).unlink(missing_ok=True)
-    copies = {name: results.folders[stage] / source for name, (stage, source) in _FILES.items()}
+    copies = {"data.json": results.folders["prepare"] / "facts.json"}
     copies |= {f"plots/{path.name}": path for path in results.folders["plot"].glob("plots/*")}
     for name, source in copies.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -45,7 +40,8 @@ def write_record(folder: Path, settings: Settings, results: Results, started: fl
     if patch := git_state(settings.root).patch:
         (folder / _PATCH).write_bytes(patch)
         names.append(_PATCH)
-    seal(folder, (folder / name for name in names))
+    model = write_model(folder / MODEL, results.folders)
+    seal(folder, [*model, *(folder / name for name in names)])
 
 
 def read_record(folder: Path) -> Record:

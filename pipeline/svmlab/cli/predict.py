@@ -1,0 +1,85 @@
+"""`svmlab predict`: a run's labels for the rows of a file, as CSV, one batch at a time."""
+
+import os
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import numpy as np
+import pandas as pd
+
+from svmlab import data
+from svmlab.errors import UserError
+from svmlab.project import Project
+from svmlab.stages.folders import read_json, verify
+from svmlab.tracking.lookup import find_run
+from svmlab.tracking.model import MODEL, load_model
+from svmlab.tracking.spreadsheet import as_text
+
+
+def main(arguments: Namespace) -> None:
+    source, output = arguments.file, arguments.output
+    if output and output.exists() and source.exists() and output.samefile(source):
+        raise UserError(f"{output} is the file to predict; give -o another name.")
+    with find_run(Project.find().outputs, arguments.run) as found:
+        verify(found.folder)
+        model = load_model(found.folder / MODEL)
+        reading = read_json(found.folder / "data.json")["reading"]
+    batches = data.read_batches(source, reading, arguments.dataset)
+    # Without a byte-order mark, Excel takes UTF-8 for the system's code page.
+    encoding = "utf-8" if str(reading["classes"]).isascii() else "utf-8-sig"
+    with _file(output, encoding) if output else _standard_output() as out:
+        summary = _write(model, batches, out, scores=arguments.scores)
+        out.flush()
+        print(summary, file=sys.stderr)
+
+
+def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> str:
+    """Return a line on the rows written."""
+    preprocessor, classifier = model[0], model[-1]
+    classes = classifier.classes_
+    spellings = np.array([as_text(str(label)) for label in classes.tolist()], dtype=object)
+    names = [f"score_{label}" for label in (classes[1:] if len(classes) == 2 else classes)]
+    pd.DataFrame(columns=["prediction", *names * scores]).to_csv(out, index=False)
+    rows = labelled = correct = 0
+    for batch in filter(lambda batch: batch.X.shape[0], batches):
+        X = preprocessor.transform(batch.X)
+        labels = classifier.predict(X)
+        table = pd.DataFrame(classifier.decision_function(X) if scores else None)
+        table.insert(0, "prediction", spellings[classes.searchsorted(labels)])
+        table.to_csv(out, header=False, index=False)
+        rows += len(labels)
+        if batch.y is not None:
+            labelled += np.count_nonzero(pd.notna(batch.y))
+            correct += np.count_nonzero(batch.y == labels)
+    score = f" Accuracy {correct / labelled:.4f} on the {labelled:,} labelled." if labelled else ""
+    return f"Rows predicted: {rows:,}.{score}"
+
+
+@contextmanager
+def _file(path: Path, encoding: str) -> Iterator[TextIO]:
+    """A file is replaced only by a complete one. Devices and pipes are written to directly."""
+    is_device = path.exists() and not path.is_file()
+    final = path if is_device else path.resolve()
+    if not final.parent.is_dir():
+        raise UserError(f"There is no folder {path.parent}; create it, or give -o another name.")
+    draft = final if is_device else final.with_name(f".{final.name}.{os.getpid()}.partial")
+    try:
+        with draft.open("w", encoding=encoding, newline="") as file:
+            yield file
+        if not is_device:
+            draft.replace(final)
+    finally:
+        if not is_device:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _standard_output() -> Iterator[TextIO]:
+    try:
+        yield sys.stdout
+    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
