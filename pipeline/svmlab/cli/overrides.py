@@ -9,10 +9,11 @@ from hydra.core.override_parser.types import Quote, QuotedString
 
 from svmlab.data import PATH_KEYS, TEXT_KEYS
 
+is_override = re.compile(r"~|[^-].*=", re.DOTALL).match
+
 
 def hydra_arguments(typed: Sequence[str], root: Path, *, sweep: bool) -> list[str]:
     """Overrides come first, since Hydra refuses a flag between two of them."""
-    is_override = re.compile(r"~|[^-].*=", re.DOTALL).match
     overrides = [_protect(word, root, sweep) for word in typed if is_override(word)]
     others = [word for word in typed if not is_override(word)]
     return [*overrides, *others, *(["--multirun"] if sweep else [])]

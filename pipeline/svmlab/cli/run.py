@@ -1,61 +1,80 @@
-"""`svmlab run`: Hydra composes the settings and launches a job for each combination."""
+"""`svmlab run`: Hydra composes the settings, and runs one job or a sweep of them."""
 
 import os
 import secrets
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import hydra
 from hydra.core.hydra_config import HydraConfig
-from hydra.types import RunMode
+from hydra.types import HydraContext
 from omegaconf import DictConfig, OmegaConf
 
 from svmlab.cli import job
 from svmlab.cli.config import explained, plain
-from svmlab.cli.overrides import hydra_arguments
+from svmlab.cli.overrides import hydra_arguments, is_override
+from svmlab.cli.sweep import plugin
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.settings import load_settings
 
+if TYPE_CHECKING:
+    from svmlab.cli.sweep.session import Sweep
+
 
 def main(arguments: Namespace) -> None:
-    project, started = Project.find(), time.time()
-    faults: list[UserError] = []
+    project = Project.find()
+    words = hydra_arguments(arguments.hydra, project.root, sweep=arguments.multirun)
+    with ExitStack() as until_the_end:
+        command = _Command(project, until_the_end)
+        _launch(command, project, [plugin.OVERRIDE, *words])
+        if command.fault:
+            raise command.fault
+        if command.sweep:
+            command.sweep.finish([word for word in arguments.hydra if not is_override(word)])
 
-    def task(config: DictConfig) -> float | None:
-        """Return the cross-validated accuracy, for sweeper plugins to maximise."""
+
+class _Command:
+    """Hydra calls it for a single run. For a sweep, our plugin calls `begin_sweep` instead."""
+
+    def __init__(self, project: Project, until_the_end: ExitStack) -> None:
+        self._project, self._until_the_end, self._started = project, until_the_end, time.time()
+        self.fault: Exception | None = None  # raised later, so that Hydra adds no line of its own
+        self.sweep: Sweep | None = None
+
+    def __call__(self, config: DictConfig) -> None:
         folder = Path(HydraConfig.get().runtime.output_dir)
-        sweep = HydraConfig.get().mode == RunMode.MULTIRUN
         try:
-            with explained(project.conf):
-                settings = load_settings(plain(config), project.root, sweep=sweep)
-            record = (job.run_briefly if sweep else job.run)(settings, project, folder, started)
-        except UserError as fault:
-            faults.append(fault)
-            if sweep:
-                raise
-            return None  # raised below, so that Hydra adds no line of its own
+            with explained(self._project.conf):
+                settings = load_settings(plain(config), self._project.root)
+            job.run(settings, self._project, folder, self._started)
+        except (UserError, OSError) as fault:
+            self.fault = fault
         finally:
             with suppress(OSError):
                 folder.rmdir()  # Hydra made it, and it is empty if the job failed
-        return record["metrics"].get("custom/accuracy_cv")
 
-    launch(task, project, hydra_arguments(arguments.hydra, project.root, sweep=arguments.multirun))
-    if faults:
-        raise faults[0]
+    def begin_sweep(self, context: HydraContext, config: DictConfig, limit: int | None) -> "Sweep":
+        from svmlab.cli.sweep.session import Sweep
+
+        self.sweep = Sweep(
+            self._project, self._started, context, config, limit, self._until_the_end
+        )
+        return self.sweep
 
 
-def launch(task: Callable[[DictConfig], object], project: Project, arguments: list[str]) -> None:
+def _launch(command: _Command, project: Project, arguments: list[str]) -> None:
     name = new_name()
     OmegaConf.register_new_resolver(
         "new_folder", lambda kind: str(project.outputs / kind / name), replace=True
     )
     with _hydra_command_line(arguments), explained(project.conf):
-        hydra.main(str(project.conf), "config", version_base="1.3")(task)()
+        hydra.main(str(project.conf), "config", version_base="1.3")(command)()
 
 
 def new_name() -> str:

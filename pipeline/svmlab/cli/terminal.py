@@ -67,13 +67,6 @@ def report(record: Record, folder: Path) -> None:
     say(f"Results: {shortest(folder)}")
 
 
-def one_line(record: Record) -> str:
-    score = record["metrics"].get("custom/accuracy_cv")
-    accuracy = "" if score is None else f"cross-validated accuracy {score:.4f}, "
-    reused = " (reused)" if "fit_custom" in record["reused"] else ""
-    return f"{record['name']}: {accuracy}{record['verdict']}{reused}"
-
-
 def shortest(path: Path) -> Path:
     return path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path
 
