@@ -7,9 +7,10 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from svmlab.stages.fingerprints import run_fingerprint, stage_fingerprints
+from svmlab.stages.fingerprints import digest, run_fingerprint, stage_fingerprints
 from svmlab.stages.folders import MANIFEST, is_whole
 from svmlab.stages.graph import STAGES, Folders, Report, execute
+from svmlab.stages.results import Result
 from svmlab.stages.settings import Settings
 
 Watch = Callable[[str, Path], AbstractContextManager[Report]]  # given a stage's name and folder
@@ -25,10 +26,14 @@ class Results:
 def run_stages(settings: Settings, cache: Path, watch: Watch, made_since: float = 0) -> Results:
     """Results older than the time `made_since` are computed again."""
     prints = stage_fingerprints(settings)
-    folders = {name: cache / name / prints[name][:32] for name in STAGES}
+    folders: dict[str, Path] = {}
     reused = []
-    for name, folder in folders.items():
-        wanted = STAGES[name].wanted(settings)
+    for name, stage in STAGES.items():
+        wanted = stage.wanted(settings)
+        # What follows from a mishap must not be taken for what follows from a later success.
+        if mishaps := [mishap for needed in stage.inputs if (mishap := _mishap(folders[needed]))]:
+            prints[name] = digest(prints[name], mishaps)
+        folder = folders[name] = cache / name / prints[name][:32]
         folder.parent.mkdir(parents=True, exist_ok=True)
         # A job that needs the same result waits here for it.
         with watch(name, folder) as report, FileLock(folder.with_suffix(".lock")):
@@ -40,4 +45,11 @@ def run_stages(settings: Settings, cache: Path, watch: Watch, made_since: float 
 
 
 def _is_usable(folder: Path, made_since: float) -> bool:
-    return is_whole(folder) and (folder / MANIFEST).stat().st_mtime >= made_since
+    is_fresh = is_whole(folder) and (folder / MANIFEST).stat().st_mtime >= made_since
+    return is_fresh and not _mishap(folder)
+
+
+def _mishap(folder: Path) -> str | None:
+    """A failure that another try may not meet."""
+    facts = Result(folder).facts
+    return facts["failure"] if facts.get("retry") else None

@@ -23,27 +23,38 @@ class ChildError(Exception):
     """The call gave no result. The message follows the name of whatever was called."""
 
 
+class ChildLost(ChildError):
+    """It was killed or ran out of memory, which need not happen again."""
+
+
 def call_in_child(
     function: Callable[..., T], arguments: tuple, limit: float | None, report: Report
 ) -> T:
     receiver, sender = _CONTEXT.Pipe(duplex=False)
     child = _CONTEXT.Process(target=_serve, args=(sender, function, arguments), daemon=True)
-    # Python warns of forking beside threads; ours are idle pools, which the child never uses.
-    with sender, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        child.start()
     try:
+        # Python warns of forking beside threads; ours are idle pools, which the child never uses.
+        with sender, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+            child.start()
         _wait(receiver, limit, report)
         result = receiver.recv()
     except EOFError:
         child.join()
-        raise ChildError(f"ended with exit status {child.exitcode}") from None
+        raise ChildLost(_ending(child.exitcode)) from None
     finally:
-        child.kill()
-        child.join()
+        if child.pid:
+            child.kill()
+            child.join()
         receiver.close()
     if isinstance(result, ChildError):
         raise result
     return result
+
+
+def _ending(status: int) -> str:
+    if status >= 0:
+        return f"ended with exit status {status}"
+    return f"was stopped by {signal.Signals(-status).name}"
 
 
 def _wait(receiver: Connection, limit: float | None, report: Report) -> None:
@@ -61,6 +72,8 @@ def _serve(sender: Connection, function: Callable[..., Any], arguments: tuple) -
     warnings.simplefilter("ignore")
     try:
         result = function(*arguments)
+    except MemoryError:
+        result = ChildLost("ran out of memory")
     except Exception as error:
         result = ChildError(f"failed with {type(error).__name__}: {' '.join(str(error).split())}")
     sender.send(result)

@@ -9,7 +9,7 @@ import numpy as np
 from sklearn.metrics import balanced_accuracy_score, f1_score
 
 from svmlab.stages import reference
-from svmlab.stages.child import ChildError, call_in_child
+from svmlab.stages.child import ChildError, ChildLost, call_in_child
 from svmlab.stages.classifier import classifier, supervised
 from svmlab.stages.graph import Folders, Report
 from svmlab.stages.results import Prepared, Result
@@ -60,10 +60,13 @@ def fit_reference(settings: Settings, inputs: Folders, out: Path, report: Report
     arguments = (parameters, X, y, row_weights(y, template.class_weight, None), X_test)
     try:
         solution = call_in_child(reference.solve, arguments, settings.reference.max_time, report)
+        model = adopt(template, X, y, solution.coef, solution.intercept)
     except ChildError as error:
-        Result(out).save_facts(failure=f"scikit-learn {error}")
+        Result(out).save_facts(failure=f"scikit-learn {error}", retry=isinstance(error, ChildLost))
         return
-    model = adopt(template, X, y, solution.coef, solution.intercept)
+    except ValueError as error:
+        Result(out).save_facts(failure=f"scikit-learn's solution cannot be checked: {error}")
+        return
     on_train = solution.train_decisions
     train_labels = None if on_train is None else model.labels_from(on_train)
     _store(Result(out), prepared, model, solution.decisions, train_labels, solution.seconds)

@@ -66,7 +66,9 @@ class Settings(Section):
     C: Positive
     tol: Finite
     multiclass: Literal["ovr", "ovo"]
-    class_weight: Literal["balanced"] | dict[str, Finite] | None
+    class_weight: (
+        Literal["balanced"] | dict[str, Annotated[float, Field(ge=0, allow_inf_nan=False)]] | None
+    )
     max_iter: Whole
     max_time: Positive | None
     cache_size: Finite
