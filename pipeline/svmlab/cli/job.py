@@ -5,13 +5,12 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from svmlab.cli import terminal
-from svmlab.cli.progress import watch
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.cache import Results, Watch, run_stages
 from svmlab.stages.graph import Folders
 from svmlab.stages.settings import Settings
-from svmlab.tracking import Record
+from svmlab.tracking import Record, server
 from svmlab.tracking.record import read_record, write_record
 
 
@@ -26,21 +25,16 @@ def compute(
 
 
 def run(settings: Settings, project: Project, folder: Path, command_started: float) -> Record:
+    warn_if_server_is_down()
     results = compute(settings, project, folder, command_started, terminal.watch_and_describe)
     record = publish(project, folder)
     show_plots(settings, results.folders)
     return record
 
 
-def run_briefly(
-    settings: Settings, project: Project, folder: Path, command_started: float
-) -> Record:
-    """As one job of a sweep."""
-    compute(settings, project, folder, command_started, watch)
-    record = read_record(folder)
-    terminal.say(terminal.one_line(record))
-    log(project, folder)
-    return record
+def warn_if_server_is_down() -> None:
+    if server.is_down():
+        terminal.note(f"{server.no_answer()}. Going on: the results will be kept on disk.")
 
 
 def publish(project: Project, folder: Path, tags: Mapping[str, str] | None = None) -> Record:

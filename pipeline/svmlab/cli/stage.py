@@ -6,10 +6,12 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any, cast
 
+from filelock import FileLock
 from omegaconf import DictConfig, OmegaConf
 
 from svmlab import data
 from svmlab.cli.config import compose_config, explained, plain
+from svmlab.cli.signals import stop_with_caller
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.fingerprints import digest, run_fingerprint, software_hash, stage_fingerprints
@@ -25,10 +27,15 @@ FOLDERS = {name: SOURCE.with_name(name) for name in STAGES}
 
 def main(arguments: Namespace) -> None:
     project = Project(_home(), Path("conf").resolve())
-    if special := {"configure": configure, "source": source, "track": track}.get(arguments.name):
-        special(project)
-    else:
-        work(arguments.name, project)
+    special = {"configure": configure, "source": source, "track": track}
+    if "DVC_STAGE" in os.environ:
+        stop_with_caller()  # DVC leaves its stage running when it is killed
+    SOURCE.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(SOURCE.with_name("stage.lock")):  # such a stage may not have stopped yet
+        if arguments.name in special:
+            special[arguments.name](project)
+        else:
+            work(arguments.name, project)
 
 
 def configure(project: Project) -> None:
@@ -37,7 +44,12 @@ def configure(project: Project) -> None:
         config = compose_config(project.conf)
         if PARAMS.exists() and (replaced := _differences(_read_params(project), config)):
             print(f"Note: params.yaml is written from conf/, which replaces {replaced}.")
-        PARAMS.write_text(OmegaConf.to_yaml(config), encoding="utf-8")
+        draft = PARAMS.with_suffix(".partial")  # DVC cannot start on half a params.yaml
+        try:
+            draft.write_text(OmegaConf.to_yaml(config), encoding="utf-8")
+            draft.replace(PARAMS)
+        finally:
+            draft.unlink(missing_ok=True)
     load_settings(_read_params(project), project.root)  # DVC comes here after any change to them
 
 

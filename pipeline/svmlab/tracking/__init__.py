@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 Record = dict[str, Any]  # a run's run.json
+PATIENCE = 5  # seconds for which a tracking server may be silent
 
 # MLflow reads these as it is imported, and the processes that we start inherit them.
 _MLFLOW_DEFAULTS = {
@@ -13,6 +14,7 @@ _MLFLOW_DEFAULTS = {
     "MLFLOW_LOGGING_LEVEL": "WARNING",
     "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
     "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "1",  # the default spends minutes on a server that is down
+    "MLFLOW_HTTP_REQUEST_TIMEOUT": str(PATIENCE),
 }
 for _name, _value in _MLFLOW_DEFAULTS.items():
     os.environ.setdefault(_name, _value)

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from posixpath import dirname
 
-from mlflow.entities import Metric, Param
-from mlflow.exceptions import MlflowException
+from mlflow.entities import LoggedModelOutput, Metric, Param
 
 from svmlab.stages.folders import verify
-from svmlab.tracking import Record
+from svmlab.tracking import Record, server
+from svmlab.tracking.liveness import OWNER, Claim, claiming
+from svmlab.tracking.model import MODEL
 from svmlab.tracking.record import read_record
-from svmlab.tracking.store import Store, explained
+from svmlab.tracking.store import STORE_FAULTS, Store, explained
 
 
 @dataclass(frozen=True)
@@ -29,14 +30,30 @@ def log_run(store: Store, folder: Path, tags: Mapping[str, str] | None = None) -
     identity = {name: tags[name] for name in ("result_key", "sweep")}
     experiment_id = store.experiment_id(record["experiment"])
     with store.lock(record["result_key"][:32]), explained():
-        if found := store.find_finished(experiment_id, identity):
+        found = store.find_finished(experiment_id, identity)
+        if found and store.client.list_artifacts(found.info.run_id):  # unless they were deleted
             return Logged(found.info.run_id, is_new=False)
-        with running(store, experiment_id, tags, record["started"]) as run_id:
+        names = verify(folder)
+        with (
+            running(store, experiment_id, tags, record["started"]) as run_id,
+            server.uploading(max((folder / name).stat().st_size for name in names)),
+        ):
             params = [Param(name, value) for name, value in record["params"].items()]
             store.client.log_batch(run_id, _metrics(record), params)
-            for name in verify(folder):
+            for name in names:
                 store.client.log_artifact(run_id, str(folder / name), dirname(name) or None)
+            files = [folder / name for name in names if dirname(name) == MODEL]
+            _log_model(store, experiment_id, run_id, files)
     return Logged(run_id, is_new=True)
+
+
+def _log_model(store: Store, experiment_id: str, run_id: str, files: list[Path]) -> None:
+    """As a logged model too, which is what the UI lists and the registry takes."""
+    model_id = store.client.create_logged_model(experiment_id, MODEL, run_id).model_id
+    for path in files:
+        store.client.log_model_artifact(model_id, str(path))
+    store.client.finalize_logged_model(model_id, "READY")
+    store.client.log_outputs(run_id, [LoggedModelOutput(model_id, step=0)])
 
 
 @contextmanager
@@ -44,15 +61,38 @@ def running(
     store: Store, experiment_id: str, tags: Mapping[str, str], started: float
 ) -> Iterator[str]:
     """Yield the id of a new run, which is FINISHED only if the block ends normally."""
-    run_id = store.client.create_run(experiment_id, int(started * 1000), dict(tags)).info.run_id
+    with claiming(store.claims, experiment_id) as claim:
+        owned = {**tags, OWNER: claim.name}
+        run_id = store.client.create_run(experiment_id, int(started * 1000), owned).info.run_id
+        with _ending(store, run_id, claim):
+            yield run_id
+
+
+@contextmanager
+def resumed(store: Store, run_id: str) -> Iterator[str]:
+    """Open a run again, to end as those of `running` do."""
+    with claiming(store.claims, store.client.get_run(run_id).info.experiment_id) as claim:
+        store.client.set_tag(run_id, OWNER, claim.name)
+        with _ending(store, run_id, claim):
+            store.client.update_run(run_id, "RUNNING")
+            yield run_id
+
+
+@contextmanager
+def _ending(store: Store, run_id: str, claim: Claim) -> Iterator[None]:
+    def end(status: str) -> None:
+        store.client.set_terminated(run_id, status)
+        claim.settle()
+
     try:
-        yield run_id
+        yield
     except BaseException as error:
-        status = "FAILED" if isinstance(error, Exception) else "KILLED"
-        with suppress(MlflowException):  # the store may be what failed
-            store.client.set_terminated(run_id, status)
+        # If the store is what failed, the next command that reaches it closes the run.
+        if not server.is_silence(error):
+            with suppress(*STORE_FAULTS):
+                end("FAILED" if isinstance(error, Exception) else "KILLED")
         raise
-    store.client.set_terminated(run_id, "FINISHED")
+    end("FINISHED")
 
 
 def _tags(record: Record) -> dict[str, str]:
