@@ -4,9 +4,12 @@ import io
 import json
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import sys
-from contextlib import chdir, redirect_stderr, redirect_stdout
+import time
+from contextlib import chdir, redirect_stderr, redirect_stdout, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -124,6 +127,30 @@ def make_workspace(tmp_path_factory, request):
 @pytest.fixture
 def workspace(make_workspace):
     return make_workspace()
+
+
+@pytest.fixture
+def serve():
+    """Start a command with a free `--port` on loopback, and return that port once it answers."""
+    servers = []
+
+    def start(command, cwd, env=None):
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            address = probe.getsockname()
+        command, env = [*command, "--port", str(address[1])], os.environ | (env or {})
+        servers.append(subprocess.Popen(command, cwd=cwd, env=env, start_new_session=True))
+        deadline = time.monotonic() + 300
+        while servers[-1].poll() is None and time.monotonic() < deadline:
+            with suppress(ConnectionError), socket.create_connection(address):
+                return address[1]
+            time.sleep(0.1)
+        pytest.fail(f"{command} did not start")
+
+    yield start
+    for server in servers:
+        with suppress(ProcessLookupError):
+            os.killpg(server.pid, signal.SIGTERM)
+        server.wait()
 
 
 @pytest.fixture(scope="session")

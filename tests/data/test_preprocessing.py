@@ -106,3 +106,11 @@ def test_cross_validation_refits_it_in_each_fold(rows, load):
     split = load(rows)
     model = make_pipeline(split.preprocessor(), SVC(kernel="linear"))
     assert cross_val_score(model, split.X_train, split.y_train, cv=3).tolist() == [1, 1, 1]
+
+
+def test_a_code_that_lost_its_zeros_is_still_that_code_if_only_one_fits(load):
+    split = load("code,y\n007,a\n01,b\n001,a\nx,b\n", categorical="code")
+    preprocessor = split.preprocessor().fit(split.X_train)
+    encoded = preprocessor.transform(pd.DataFrame({"code": [7, 1, 8]}))
+    names = preprocessor.get_feature_names_out()
+    assert [names[row == 1].tolist() for row in encoded] == [["code_007"], [], []]

@@ -1,6 +1,7 @@
 """`svmlab predict`: a run's labels for the rows of a file, as CSV, one batch at a time."""
 
 import os
+import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -22,8 +23,10 @@ from svmlab.tracking.spreadsheet import as_text
 
 def main(arguments: Namespace) -> None:
     source, output = arguments.file, arguments.output
-    if output and output.exists() and source.exists() and output.samefile(source):
-        raise UserError(f"{output} is the file to predict; give -o another name.")
+    if str(output) in ("-", "/dev/stdout"):
+        output = None
+    if output:
+        _check_output(output, source)
     with find_run(Project.find().outputs, arguments.run) as found:
         verify(found.folder)
         model = load_model(found.folder / MODEL)
@@ -37,24 +40,35 @@ def main(arguments: Namespace) -> None:
         print(summary, file=sys.stderr)
 
 
+def _check_output(output: Path, source: Path) -> None:
+    if output.exists() and source.exists() and output.samefile(source):
+        raise UserError(f"{output} is the file to predict; give -o another name.")
+    if output.is_dir():
+        raise UserError(f"{output} is a folder; give -o the name of a file.")
+    if not output.parent.is_dir():
+        raise UserError(f"There is no folder {output.parent}; create it, or give -o another name.")
+
+
 def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> str:
     """Return a line on the rows written."""
     preprocessor, classifier = model[0], model[-1]
     classes = classifier.classes_
     spellings = np.array([as_text(str(label)) for label in classes.tolist()], dtype=object)
     names = [f"score_{label}" for label in (classes[1:] if len(classes) == 2 else classes)]
-    pd.DataFrame(columns=["prediction", *names * scores]).to_csv(out, index=False)
+    header = ["prediction", *names] if scores else ["prediction"]
     rows = labelled = correct = 0
     for batch in filter(lambda batch: batch.X.shape[0], batches):
         X = preprocessor.transform(batch.X)
         labels = classifier.predict(X)
         table = pd.DataFrame(classifier.decision_function(X) if scores else None)
         table.insert(0, "prediction", spellings[classes.searchsorted(labels)])
-        table.to_csv(out, header=False, index=False)
+        table.to_csv(out, header=False if rows else header, index=False, lineterminator="\n")
         rows += len(labels)
         if batch.y is not None:
             labelled += np.count_nonzero(pd.notna(batch.y))
             correct += np.count_nonzero(batch.y == labels)
+    if not rows:
+        pd.DataFrame(columns=header).to_csv(out, index=False, lineterminator="\n")
     score = f" Accuracy {correct / labelled:.4f} on the {labelled:,} labelled." if labelled else ""
     return f"Rows predicted: {rows:,}.{score}"
 
@@ -62,19 +76,20 @@ def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> 
 @contextmanager
 def _file(path: Path, encoding: str) -> Iterator[TextIO]:
     """A file is replaced only by a complete one. Devices and pipes are written to directly."""
-    is_device = path.exists() and not path.is_file()
-    final = path if is_device else path.resolve()
-    if not final.parent.is_dir():
-        raise UserError(f"There is no folder {path.parent}; create it, or give -o another name.")
-    draft = final if is_device else final.with_name(f".{final.name}.{os.getpid()}.partial")
+    if path.exists() and not path.is_file():
+        with path.open("w", encoding="utf-8", newline="") as device:
+            yield device
+        return
+    final = path.resolve()
+    draft = final.with_name(f".{final.name}.{os.getpid()}.partial")
     try:
         with draft.open("w", encoding=encoding, newline="") as file:
+            if final.exists():
+                shutil.copymode(final, draft)
             yield file
-        if not is_device:
-            draft.replace(final)
+        draft.replace(final)
     finally:
-        if not is_device:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)
 
 
 @contextmanager

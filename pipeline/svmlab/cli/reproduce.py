@@ -50,4 +50,7 @@ def _settings(folder: Path, moved: dict[str, str], project: Project) -> Settings
         if key not in data.PATH_KEYS or key not in config["dataset"]:
             raise UserError(f"dataset.{key} is not a file of this run; only those can be replaced.")
         config["dataset"][key] = str(Path(path).expanduser().absolute())
+    for key in set(data.PATH_KEYS).intersection(config["dataset"]).difference(moved):
+        if not (file := project.root / Path(config["dataset"][key]).expanduser()).exists():
+            raise UserError(f"The run read {file}, which is gone; add dataset.{key}=FILE.")
     return load_settings(config | {"force": True}, project.root)
