@@ -12,7 +12,7 @@ run: install  ## The main job. Settings go in ARGS: make run ARGS="C=10 kernel=p
 	"$(BIN)/svmlab" run $(ARGS)
 
 test: check  ## The checks, then all tests. Compiling first spares each worker doing so.
-	"$(BIN)/python" -c "from svmlab.svm import SVC, warm_up; warm_up(SVC(), None)"
+	"$(BIN)/python" -c "from svmlab.svm import SVC, warm_up; warm_up(SVC(), None, range(3))"
 	"$(BIN)/pytest" -q -n auto --dist loadfile $(ARGS)
 
 check: install

@@ -68,6 +68,7 @@ def generated_cases() -> list[Case]:
         _generated(SPARSE, "text, linear", partial(text, 20_000), kernel="linear"),
         small("3 classes, 150 rows", partial(clusters, 150, 8, 3), quick=True),
         small("26 classes, 1,000 rows", partial(clusters, 1000, classes=26), quick=True),
+        small("10 classes, 200 rows", partial(clusters, 200, classes=10)),
         small("784 features, 300 rows", partial(clusters, 300, 784)),
     ]
 

@@ -39,11 +39,11 @@ def best_time(work: Callable[[], Any], budget: float = 1.0, most: int = 30) -> t
     return min(times), result
 
 
-def _model(contender: str, settings: dict[str, Any], X: Any) -> Any:
+def _model(contender: str, settings: dict[str, Any], X: Any, y: Any) -> Any:
     if contender == OURS:
         from svmlab.svm import SVC, warm_up
 
-        warm_up(SVC(**settings), X)
+        warm_up(SVC(**settings), X, y)
         return SVC(**settings)
     if contender == LIBLINEAR:
         from sklearn.svm import LinearSVC
@@ -76,7 +76,7 @@ def _solution(contender: str, model: Any, n_rows: int) -> Any:
 def _work(contender: str, settings: dict[str, Any], pipe: Any) -> None:
     warnings.simplefilter("ignore")
     X, y, X_test, y_test = pipe.recv()
-    model = _model(contender, settings, X)
+    model = _model(contender, settings, X, y)
     many = X_test[np.arange(max(TEST_ROWS, len(y_test))) % len(y_test)]
     with joblib.parallel_config("threading" if contender == SKLEARN else "loky"):
         pipe.send("ready")

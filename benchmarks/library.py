@@ -39,7 +39,7 @@ def cvxopt() -> list[Row]:
         2500, 5, n_informative=5, n_redundant=0, class_sep=0.3, random_state=1
     )
     model = SVC(solver="cvxopt", gamma=1)
-    warm_up(model, X)
+    warm_up(model, X, y)
     ours, theirs = (
         best_time(lambda: model.fit(X, y), 2)[0],
         best_time(lambda: _textbook_qp(X, y))[0],

@@ -95,7 +95,7 @@ def main() -> int:
     parser.add_argument("--solver", default="auto")
     options = parser.parse_args()
     for kernel in "rbf", "linear":
-        warm_up(SVC(kernel=kernel), None)
+        warm_up(SVC(kernel=kernel), None, range(3))
     tally: Counter[str] = Counter()
     longest = 0.0
     for seed in range(options.first_seed, options.first_seed + options.problems):

@@ -159,7 +159,7 @@ def test_a_first_compilation_is_announced_and_warming_up_leaves_none(tmp_path):
 from numba.core import event
 from sklearn.datasets import make_classification as generated
 from svmlab.svm import SVC, warm_up
-warm_up(SVC(), None)
+warm_up(SVC(), None, [0, 1, 2])
 with event.install_recorder("numba:compile") as recorder:
     for features, classes, C in (2, 2, 1e5), (80, 2, 10), (8, 9, 1), (80, 3, 1):
         X, y = generated(3200, features, n_informative=min(features, 8), n_redundant=0,

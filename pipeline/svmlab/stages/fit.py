@@ -26,7 +26,7 @@ def fit_custom(settings: Settings, inputs: Folders, out: Path, report: Report) -
     X_scored, _ = prepared.rows(prepared.scored_on)
     model = classifier(settings, inputs, y, **settings.effort())
     with supervised(report) as notes:
-        warm_up(model, X)
+        warm_up(model, X, y)
         start = time.perf_counter()
         model.fit(X, y)
         fitted = time.perf_counter()

@@ -53,7 +53,7 @@ class Referee:
         if len(moved):
             self._update(coef, moved, support)
         while True:
-            *figures, doubtful = _judge(
+            *figures, doubtful = judge(
                 coef, self._signs, self._bounds, self._scores, self._error, self._spread, intercept
             )
             if not len(doubtful):
@@ -100,7 +100,7 @@ _EPSILON = ROUNDING[np.float64]
 
 
 @compiled(brief=True)
-def _judge(
+def judge(
     coef: Array,
     signs: Array,
     bounds: Array,

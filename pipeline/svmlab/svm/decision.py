@@ -9,8 +9,8 @@ import numpy as np
 from scipy import sparse
 
 from svmlab.svm import products
+from svmlab.svm.compute.packing import Side
 from svmlab.svm.compute.rows import NO_CENTRE, Array, Matrix, as_rows, project, squared_norms
-from svmlab.svm.compute.tiles import Side
 from svmlab.svm.inputs import check_finite, is_mostly_full, take
 from svmlab.svm.kernels import Kernel
 from svmlab.svm.products import Weights

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from svmlab.svm.fitting import Solution
+from svmlab.svm.solution import Solution
 
 
 def explain(model: Any, X: Any, solutions: list[Solution], out_of_time: bool) -> str:

@@ -11,10 +11,11 @@ from sklearn.base import clone
 from sklearn.exceptions import ConvergenceWarning
 
 from svmlab.svm import diagnosis, inputs, parameters
-from svmlab.svm.fitting import Fitter, Solution, solution_of
+from svmlab.svm.fitting import Fitter
 from svmlab.svm.model import SupportVectorModel
 from svmlab.svm.parameters import CommonParameters
 from svmlab.svm.problem import Problem
+from svmlab.svm.solution import Solution, solution_of
 from svmlab.svm.task import Task, dense_row
 
 
@@ -72,7 +73,7 @@ class SVC(CommonParameters, SupportVectorModel):
             task = Task(self, X, y, sample_weight)
             fitter = Fitter(self, self.solver_, len(self._pairs))
             earlier = _earlier_fit(before, self, len(task.codes)) if self.warm_start else None
-            solutions = task.each(lambda problem, _: fitter.solve(problem)[1], earlier)
+            solutions = task.solve(fitter, earlier)
             self._conclude(task, solutions)
         except BaseException:
             self.__dict__ = before

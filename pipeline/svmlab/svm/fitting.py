@@ -4,50 +4,17 @@ import inspect
 import time
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from svmlab.svm.certificate import Certificate
 from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control, Progress, watcher
 from svmlab.svm.gram import CallableGram, Gram, KernelGram, PrecomputedGram, StoredGram
 from svmlab.svm.problem import Problem
+from svmlab.svm.solution import Solution, solution_of
 from svmlab.svm.solvers import SOLVERS
 from svmlab.svm.threads import Item, Result, Team
-
-
-class Solution(NamedTuple):
-    """One binary problem's support rows, their signed coefficients, and how they were reached."""
-
-    rows: Array
-    coef: Array
-    bounded: Array
-    certificate: Certificate
-    iterations: int = 0
-    history: Array = np.empty((0, 3))
-    beyond_float64: bool = False
-
-
-def solution_of(problem: Problem, coef: Array, intercept: float = np.nan) -> Solution:
-    certificate = problem.referee.certify(coef, intercept)
-    support = coef.nonzero()[0]
-    sizes = abs(coef[support])
-    solution = Solution(
-        problem.rows[support], coef[support], sizes >= problem.bounds[support], certificate
-    )
-    if problem.limits is problem.bounds:
-        return solution
-    held = ~solution.bounded & (sizes >= problem.limits[support])
-    return solution._replace(beyond_float64=bool(held.any()))
-
-
-def one_sided(signs: Array) -> Solution | None:
-    """The constant solution, if weights of zero have left a problem without one of its classes."""
-    if 0 < np.count_nonzero(signs > 0) < len(signs):
-        return None
-    constant = Certificate(0.0, 0.0, 0.0, signs[0] if len(signs) else 0.0, 0.0)
-    return Solution(np.empty(0, np.int64), np.empty(0), np.empty(0, bool), constant)
 
 
 def option_names(solver: str) -> list[str]:
@@ -82,6 +49,11 @@ class Fitter:
         history = np.array([*control.history, last])
         return coef, solution._replace(iterations=control.iterations, history=history)
 
+    def count_solved(self, count: int) -> None:
+        self._done += count
+        if count and self._watcher:
+            self._notify(0, self._tol)
+
     def _notify(self, iterations: int, violation: float) -> None:
         assert self._watcher
         self._watcher(Progress(self._done, self._n_problems, iterations, violation, self._tol))
@@ -105,7 +77,7 @@ def shared(gram: Gram, n_problems: int, threads: int, memory: float, uses: int =
     gram, rows = gram.using(Team(threads), memory), np.arange(len(gram.size))
     if n_problems * uses > 1 and type(gram) is KernelGram:
         # Small problems take longer to ask for kernel values than to compute them.
-        small = len(rows) ** 2 * gram.cost < 1e5 * n_problems * uses
+        small = len(rows) ** 2 * gram.cost < 2e5 * n_problems * uses
         if (small or (uses > 4 and gram.worth_storing)) and 8 * len(rows) ** 2 < memory:
             whole = PrecomputedGram(gram.block(rows, np.float64), gram)
             return whole.using(gram.team, memory - 8 * len(rows) ** 2)

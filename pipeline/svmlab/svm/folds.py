@@ -14,9 +14,10 @@ import numpy as np
 
 from svmlab.svm import inputs, multiclass
 from svmlab.svm.compute.rows import Array
-from svmlab.svm.fitting import Fitter, Solution, for_each, one_sided, shared
+from svmlab.svm.fitting import Fitter, for_each, shared
 from svmlab.svm.gram import Gram
 from svmlab.svm.problem import Problem
+from svmlab.svm.solution import Solution, one_sided
 from svmlab.svm.task import Task
 from svmlab.svm.threads import thread_count
 

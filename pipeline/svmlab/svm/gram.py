@@ -10,6 +10,7 @@ from scipy import sparse
 
 from svmlab.svm import products
 from svmlab.svm.compute import stored
+from svmlab.svm.compute.packing import Side
 from svmlab.svm.compute.rows import (
     NO_CENTRE,
     Array,
@@ -19,7 +20,6 @@ from svmlab.svm.compute.rows import (
     project,
     squared_norms,
 )
-from svmlab.svm.compute.tiles import Side
 from svmlab.svm.kernels import Kernel
 from svmlab.svm.threads import Team
 
@@ -67,6 +67,10 @@ class Gram(ABC):
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         """K[rows, columns] @ weights. One array as both rows and columns may halve the work."""
 
+    def shifts(self) -> Array:
+        """By how much `sums` exceed those of `block`, for each unit of a row's weight."""
+        return np.zeros(len(self.size))
+
     def sums_cost(self, n_rows: int, n_columns: int) -> float:
         return n_rows * n_columns * self.cost
 
@@ -112,6 +116,11 @@ class LinearGram(KernelGram):
 
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         return project(self.data, rows, combine(self.data, columns, weights)[None])[0]
+
+    def shifts(self) -> Array:
+        if self.data.is_sparse:
+            return super().shifts()
+        return np.einsum("ij,j->i", self.X - self.data.centre, self.data.centre)
 
     def sums_cost(self, n_rows: int, n_columns: int) -> float:
         return (n_rows + n_columns) * self.cost * 12

@@ -10,9 +10,9 @@ from sklearn.utils.validation import check_is_fitted
 
 from svmlab.svm import decision, inputs, multiclass
 from svmlab.svm.compute.rows import Array
-from svmlab.svm.fitting import Solution
 from svmlab.svm.gram import batches
 from svmlab.svm.kernels import Kernel
+from svmlab.svm.solution import Solution
 from svmlab.svm.threads import Team, thread_count
 
 FORMAT_VERSION = 1

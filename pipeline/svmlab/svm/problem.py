@@ -15,7 +15,7 @@ from svmlab.svm.compute.rows import Array
 from svmlab.svm.gram import Gram
 
 # Past this multiplier times K(x, x), rounding it to float64 alone moves decision values by 1e-3.
-_RESOLVABLE = 1e13
+RESOLVABLE = 1e13
 
 
 class Problem:
@@ -29,10 +29,10 @@ class Problem:
         self.hard = bounds[0] == np.inf
         # Solvers stay within `limits`, which are finite. The referee judges by the true bounds.
         self.limits = bounds
-        if self.hard or bounds.max() * gram.largest**2 > _RESOLVABLE:
+        if self.hard or bounds.max() * gram.largest**2 > RESOLVABLE:
             squares = gram.size[rows] ** 2
             typical = np.median(squares) or squares.max() or 1.0
-            self.limits = np.minimum(bounds, _RESOLVABLE / np.maximum(squares, typical))
+            self.limits = np.minimum(bounds, RESOLVABLE / np.maximum(squares, typical))
         self.lower = np.minimum(signs * self.limits, 0)
         self.upper = np.maximum(signs * self.limits, 0)
         self.start = None if start is None else self.feasible(start)

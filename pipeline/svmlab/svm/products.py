@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from svmlab.svm.compute import tiles
+from svmlab.svm.compute import packing, tiles
+from svmlab.svm.compute.packing import Side
 from svmlab.svm.compute.rows import Array, Rows
-from svmlab.svm.compute.tiles import Side
 from svmlab.svm.kernels import Kernel
 from svmlab.svm.threads import Team
 
@@ -33,7 +33,7 @@ def empty_block(n_rows: int, dtype: type) -> Array:
 
 
 def gather(kernel: Kernel, Z: Side, dtype: type) -> Any:
-    return tiles.gather(kernel, Z, _NO_BLOCK[dtype])
+    return packing.gather(kernel, Z, _NO_BLOCK[dtype])
 
 
 def products(

@@ -7,11 +7,13 @@ import numpy as np
 
 from svmlab.svm import inputs, multiclass, parameters
 from svmlab.svm.compute.rows import Array
-from svmlab.svm.fitting import Solution, for_each, one_sided, shared
+from svmlab.svm.fitting import Fitter, for_each, shared
 from svmlab.svm.gram import Gram
 from svmlab.svm.kernels import Kernel
-from svmlab.svm.problem import Problem
-from svmlab.svm.threads import thread_count
+from svmlab.svm.problem import RESOLVABLE, Problem
+from svmlab.svm.solution import Solution, one_sided
+from svmlab.svm.solvers import batch
+from svmlab.svm.threads import Team, thread_count
 
 
 class Task:
@@ -50,21 +52,57 @@ class Task:
         one_vs_rest = self.model._pairs[0, 1] == multiclass.REST
         return len(self.codes) * (1 if one_vs_rest else 2 / len(self.model.classes_))
 
-    def each(self, solve: Callable[[Problem, int], Solution], starts: Any = None) -> list[Solution]:
-        """Apply `solve` to each problem and its number. `starts` is sparse: problems by rows."""
-        model, pairs = self.model, self.model._pairs.tolist()
+    def solve(self, fitter: Fitter, starts: Any) -> list[Solution]:
+        """`starts` is None, or sparse: problems by rows."""
+        found: list[Any] = [None] * len(self.model._pairs)
+        if starts is None and self._suits_a_batch():
+            gram, bounds = self.gram.using(Team(self._threads()), 0), self.model.C * self.weights
+            K = gram.block(np.arange(len(bounds)), np.float64)
+            rows = gram.shifts(), gram.spread, self.codes, bounds
+            found = batch.solve(K, *rows, self.model._pairs, self.model.tol)
+        left = [number for number, solution in enumerate(found) if solution is None]
+        fitter.count_solved(len(found) - len(left))
+        rest = iter(self.each(lambda problem, _: fitter.solve(problem)[1], starts, left))
+        return [solution or next(rest) for solution in found]
+
+    def _suits_a_batch(self) -> bool:
+        model, n_rows = self.model, len(self.codes)
+        return bool(
+            1 < len(model._pairs) <= 20_000
+            and self.problem_rows <= 320
+            and n_rows <= 2000
+            and 8 * n_rows**2 < model.cache_size * 2**20
+            and model.solver_ in ("smo", "linear")
+            and (model.max_iter, model.max_time) == (-1, None)
+            and self.weights.all()
+            and model.C * self.weights.max() * self.gram.largest**2 < RESOLVABLE
+        )
+
+    def _threads(self) -> int:
+        return thread_count(self.model.n_jobs) if len(self.codes) ** 2 * self.gram.cost > 5e5 else 1
+
+    def each(
+        self,
+        solve: Callable[[Problem, int], Solution],
+        starts: Any = None,
+        numbers: list[int] | None = None,
+    ) -> list[Solution]:
+        """Apply `solve` to each of these problems, or of all, and its number."""
+        model = self.model
+        numbers = list(range(len(model._pairs))) if numbers is None else numbers
+        if not numbers:
+            return []
         split = multiclass.Splitter(self.codes, self.weights > 0, len(model.classes_))
 
         def one(gram: Gram, number: int) -> Solution:
-            rows, signs = split(*pairs[number])
+            rows, signs = split(*model._pairs[number].tolist())
             if constant := one_sided(signs):
                 return constant
             start = None if starts is None else dense_row(starts, number)[rows]
             return solve(Problem(gram, rows, signs, model.C * self.weights[rows], start), number)
 
-        threads = thread_count(model.n_jobs) if len(self.codes) ** 2 * self.gram.cost > 5e5 else 1
-        gram = shared(self.gram, len(pairs), threads, model.cache_size * 2**20)
-        return for_each(one, range(len(pairs)), gram, self.problem_rows, model.solver_)
+        gram = shared(self.gram, len(numbers), self._threads(), model.cache_size * 2**20)
+        return for_each(one, numbers, gram, self.problem_rows, model.solver_)
 
 
 def dense_row(matrix: Any, number: int) -> Array:

@@ -14,20 +14,23 @@ from svmlab.svm.parameters import check
 from svmlab.svm.solvers.steps import newton, working_set
 
 
-def warm_up(model: SVC, X: Any) -> None:
-    """Make ready all the code that this model may need, to fit X and to predict."""
+def warm_up(model: SVC, X: Any, y: Any = None) -> None:
+    """Make ready all the code that this model may need, to fit such data and to predict."""
+    many_classes = y is not None and len(np.unique(y)) > 2
     with warnings.catch_warnings(), watching(lambda progress: None):
         warnings.simplefilter("ignore")
-        _exercise(check(model), model.kernel == "linear", sparse.issparse(X))
+        _exercise(check(model), model.kernel == "linear", sparse.issparse(X), many_classes)
 
 
 @cache
-def _exercise(solver: str, linear: bool, is_sparse: bool) -> None:
+def _exercise(solver: str, linear: bool, is_sparse: bool, many_classes: bool) -> None:
     X, y = np.random.default_rng(0).normal(size=(400, 2)), np.arange(400) % 2
     kernel = "linear" if linear else "rbf"
     SVC(kernel=kernel, solver="smo", max_iter=9).fit(X, y).predict(X)
     SVC(kernel=kernel, solver="smo", max_iter=9).fit(X[:9], y[:9])  # so few rows use float64
     SVC(kernel=kernel, solver=solver, max_iter=2).fit(X[:9], y[:9])
+    if many_classes:
+        SVC(kernel=kernel).fit(X[:3], [0, 1, 2])
     if linear and is_sparse:
         SVC(kernel=kernel, max_iter=1).fit(sparse.eye_array(4, 10_000, format="csr"), y[:4])
     newton.improve(np.eye(3), np.zeros(3), np.arange(3.0), -np.ones(3), np.ones(3))

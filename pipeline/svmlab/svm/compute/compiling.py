@@ -14,9 +14,10 @@ from numba.core import event
 REORDER = {"reassoc", "contract", "nsz"}
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
-_HERE = Path(__file__).parent
-_SHARED = [*sorted(_HERE.glob("*.py")), _HERE.parent / "kernels.py"]
-_SHARED_DIGEST = zlib.crc32(b"".join(path.read_bytes() for path in _SHARED))
+_SOURCES = (path.read_bytes() for path in sorted(Path(__file__).parents[1].rglob("*.py")))
+_DIGEST = zlib.crc32(
+    b"".join(text for text in _SOURCES if b"numba" in text or b"compiling" in text)
+)
 
 
 def compiled(brief: bool = False, **options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -27,7 +28,7 @@ def compiled(brief: bool = False, **options: Any) -> Callable[[Callable[..., Any
 
     def decorate(function: Callable[..., Any]) -> Any:
         # Numba notices edits to a function's own file only, not to the files that it calls into.
-        function.__qualname__ += f"_{_SHARED_DIGEST:08x}"
+        function.__qualname__ += f"_{_DIGEST:08x}"
         dispatcher = njit(**_OPTIONS, nogil=not brief, **options)(function)
         with suppress(RuntimeError):  # no folder is writable: compile in each process
             dispatcher.enable_caching()

@@ -6,12 +6,21 @@ Each row of X has a lane to itself: its result does not depend on the rows besid
 thread that computes it.
 """
 
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from svmlab.svm.compute.compiling import compiled, internal
-from svmlab.svm.compute.rows import Array, Rows, span, squared_distance, unsigned
+from svmlab.svm.compute.packing import (
+    GROUP,
+    Side,
+    pack_dense,
+    pack_sparse,
+    release_slots,
+    row_offset,
+    row_scale,
+)
+from svmlab.svm.compute.rows import Array, squared_distance, unsigned
 from svmlab.svm.compute.simd import (
     VECTOR_BYTES,
     add_to,
@@ -27,93 +36,10 @@ from svmlab.svm.kernels import Kernel, formula
 
 CHUNK = 48  # also the most terms that are summed in float32 before the sum moves to float64
 TILE_BYTES = 4 * VECTOR_BYTES
-_GROUP = 6  # rows of Z whose products fit in the registers together
 
 # |x - z|^2 as |x|^2 + |z|^2 - 2 x'z cancels. Past these sizes of gamma (|x|^2 + |z|^2), in float32
 # and float64, near pairs are recomputed from their differences.
 FAR_32, FAR_64 = 300.0, 1e4
-
-
-class Side(NamedTuple):
-    """Some rows of a matrix, with the squared norms of all its centred rows."""
-
-    data: Rows
-    squares: Array
-    rows: Array
-
-
-@internal(forceinline=True)
-def _scale(kernel: Kernel) -> float:
-    """With both rows times this, u is their product plus each row's offset."""
-    return np.sqrt(2 * kernel.gamma if kernel.radial else kernel.gamma)
-
-
-@internal(forceinline=True)
-def _offset(kernel: Kernel, square: float) -> float:
-    return -kernel.gamma * square if kernel.radial else kernel.coef0 / 2
-
-
-@compiled(brief=True)
-def gather(kernel: Kernel, Z: Side, like: Array) -> tuple[Array, Array, Array, Array]:
-    """Z's rows side by side, centred and scaled, in the precision of `like`."""
-    data, count, scale = Z.data, len(Z.rows), _scale(kernel)
-    starts = np.zeros(count + 1, np.int64)
-    for j in range(count):
-        start, stop = span(data, Z.rows[j])
-        starts[j + 1] = starts[j] + np.int64(stop - start)
-    spare = 0 if data.is_sparse else _GROUP * data.width  # the last group reads past the end
-    values = np.empty(starts[count] + spare, like.dtype)
-    indices = np.empty(starts[count] if data.is_sparse else 0, np.int32)
-    offsets = np.zeros(count + _GROUP, like.dtype)
-    for k in range(starts[count], len(values)):
-        values[k] = 0
-    for j in range(count):
-        start, stop = span(data, Z.rows[j])
-        to = unsigned(starts[j])
-        offsets[j] = _offset(kernel, Z.squares[Z.rows[j]])
-        if data.is_sparse:
-            for k in range(stop - start):
-                values[to + k] = data.values[start + k] * scale
-                indices[to + k] = data.indices[start + k]
-        else:
-            for k in range(stop - start):
-                values[to + k] = (data.values[start + k] - data.centre[k]) * scale
-    return values, indices, starts, offsets
-
-
-@internal()
-def _pack_dense(X: Rows, rows: Array, scale: float, panel: Array) -> None:
-    """Transpose the rows, so that one vector holds one feature of several rows."""
-    step = lanes(panel)
-    for lane in range(len(rows)):
-        start = unsigned(rows[lane] * X.width)
-        to = unsigned(lane // step * step * X.width + lane % step)
-        for k in range(unsigned(X.width)):
-            panel[to + k * unsigned(step)] = (X.values[start + k] - X.centre[k]) * scale
-
-
-@internal()
-def _pack_sparse(X: Rows, rows: Array, scale: float, panel: Array, slots: Array) -> None:
-    """Transpose just the features that the rows use. All others share slot 0, which is zero."""
-    step, used = lanes(panel), 0
-    for lane in range(len(rows)):
-        start, stop = span(X, rows[lane])
-        for k in range(start, stop):
-            feature = np.uint32(X.indices[k])
-            if slots[feature] == 0:
-                used += 1
-                slots[feature] = used
-                for v in range(4):
-                    store(panel, (4 * used + v) * step, splat(panel, 0))
-            panel[unsigned(slots[feature] * 4 * step + lane)] = X.values[k] * scale
-
-
-@internal()
-def _release_slots(X: Rows, rows: Array, slots: Array) -> None:
-    for i in rows:
-        start, stop = span(X, i)
-        for k in range(start, stop):
-            slots[np.uint32(X.indices[k])] = 0
 
 
 @internal()
@@ -122,7 +48,7 @@ def _dense_products(
 ) -> None:
     values, _, _, offsets = Z
     step, d = lanes(panel), unsigned(width)
-    for j in range(first, first + count, _GROUP):
+    for j in range(first, first + count, GROUP):
         z0 = unsigned(j * width)
         z1, z2, z3 = z0 + d, z0 + d + d, z0 + d + d + d
         z4, z5 = z3 + d, z3 + d + d
@@ -286,12 +212,12 @@ def evaluate(
         vectors = (len(rows) + step - 1) // step
         reach = lowest
         for lane in range(len(rows)):
-            own[lane] = _offset(kernel, X.squares[rows[lane]])
+            own[lane] = row_offset(kernel, X.squares[rows[lane]])
             reach = min(reach, lowest + own[lane])
         if data.is_sparse:
-            _pack_sparse(data, rows, _scale(kernel), panel, slots)
+            pack_sparse(data, rows, row_scale(kernel), panel, slots)
         else:
-            _pack_dense(data, rows, _scale(kernel), panel)
+            pack_dense(data, rows, row_scale(kernel), panel)
         if half:
             n_columns = start + len(rows)
         if len(mirrors):
@@ -322,4 +248,4 @@ def evaluate(
             for lane in range(len(rows)):
                 sums[p, start + lane] = totals[p * 4 * step + lane]
         if data.is_sparse:
-            _release_slots(data, rows, slots)
+            release_slots(data, rows, slots)

@@ -28,7 +28,7 @@ def solve(problem: Problem, control: Control) -> Array:
     if n_features > _MOST_FEATURES or (gram.data.is_sparse and n_near * n_features > _DENSE_VALUES):
         return Ascent(problem, control).run(_wide_start(problem, gram, control))
 
-    if problem.start is not None or n_rows < 100 * n_features:
+    if problem.start is not None or n_rows < max(2000, 100 * n_features):
         ascent = Ascent(problem, control, most_work=interior.cost(n_near, n_features) / 2)
         coef = ascent.run(problem.start)
         if control.exhausted or problem.referee.certify(coef).violation <= control.tol:
