@@ -74,10 +74,10 @@ class Parent:
             return
         tags |= {"fingerprint": job.fingerprint, "failure": job.failure[:_NOTE_LIMIT]}
         params = [Param(name, spell(v)) for name, v in flatten(job.settings.used()).items()]
-        with explained(), suppress(_JobError):
-            with running(self._store, self._experiment, tags, time.time()) as job.run_id:
-                self._store.client.log_batch(job.run_id, params=params)
-                raise _JobError(job.failure)
+        run = running(self._store, self._experiment, tags, time.time())
+        with explained(), suppress(_JobError), run as job.run_id:
+            self._store.client.log_batch(job.run_id, params=params)
+            raise _JobError(job.failure)
 
     def sum_up(self, ranking: Ranking, folder: Path) -> None:
         if self.is_open:
