@@ -34,6 +34,7 @@ def test_no_command_tries_an_outside_connection(workspace, isolated, tmp_path):
         pytest.skip("needs strace and ip")
     rows = [f"{i % 7},{i % 5},{'ab'[i % 7 > 3]}" for i in range(60)]
     (workspace.root / "rows.csv").write_text("\n".join(["u,v,label", *rows]))
+    workspace.edit("conf/config.yaml", "dataset: synthetic", "dataset: moons")
     workspace.commit()
     # MLflow and DVC keep quiet by themselves when they see pytest's or CI's variables.
     kept = ("PATH", "PYTHONPATH", "NUMBA_CACHE_DIR", "DVC_SITE_CACHE_DIR")

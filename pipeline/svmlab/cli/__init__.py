@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from svmlab.cli.parser import parse
-from svmlab.cli.signals import catch_signals
+from svmlab.cli.signals import catch_signals, stop_with_caller
 from svmlab.errors import UserError, one_line
 
 SIGNALLED = 128  # a shell's exit status after a signal is this plus its number
@@ -18,6 +18,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if argv is not None:  # called by a program, whose process this is
         return _dispatch(argv, [])
     gc.set_threshold(100_000)  # by default it walks the libraries' objects again and again
+    if "DVC_STAGE" in os.environ and sys.argv[1:2] == ["stage"]:
+        stop_with_caller()  # a killed DVC leaves its stage running, even during the imports
     try:
         return _dispatch(sys.argv[1:], catch_signals())
     finally:

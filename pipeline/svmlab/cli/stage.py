@@ -11,7 +11,6 @@ from omegaconf import DictConfig, OmegaConf
 
 from svmlab import data
 from svmlab.cli.config import compose_config, explained, plain
-from svmlab.cli.signals import stop_with_caller
 from svmlab.errors import UserError
 from svmlab.project import Project
 from svmlab.stages.fingerprints import digest, run_fingerprint, software_hash, stage_fingerprints
@@ -28,10 +27,8 @@ FOLDERS = {name: SOURCE.with_name(name) for name in STAGES}
 def main(arguments: Namespace) -> None:
     project = Project(_home(), Path("conf").resolve())
     special = {"configure": configure, "source": source, "track": track}
-    if "DVC_STAGE" in os.environ:
-        stop_with_caller()  # DVC leaves its stage running when it is killed
     SOURCE.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(SOURCE.with_name("stage.lock")):  # such a stage may not have stopped yet
+    with FileLock(SOURCE.with_name("stage.lock")):  # a killed DVC's stage may still be ending
         if arguments.name in special:
             special[arguments.name](project)
         else:

@@ -1,7 +1,6 @@
 """`svmlab ui`: MLflow's own UI on this project's store, opened at the table of runs."""
 
 import os
-import signal
 import socket
 import subprocess
 import sys
@@ -29,7 +28,6 @@ def main(arguments: Namespace) -> None:
         _open(store.uri.rstrip("/") + page, arguments)
         return
     port = _free_port(arguments.port)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt), _server(store, port) as server:
         while server.poll() is None and not _is_listening(port):
             time.sleep(0.1)
