@@ -127,12 +127,16 @@ def _forms(data: Data) -> list[Data]:
 
 
 def measure(contender: str, settings: dict[str, Any], data: Data, limit: float) -> Outcome | None:
-    """A peer's outcome is that of its better form of the data; None if it passed the limit."""
+    """A peer's times are those of its better form of the data; None if it passed the limit."""
     if contender == OURS:
         return _run(contender, settings, data, None)
     best = None
     for form in _forms(data):
         outcome = _run(contender, settings, form, min(limit, best.fit + 2) if best else limit)
-        if outcome and (best is None or outcome.fit < best.fit):
-            best = outcome
+        if outcome:
+            both = [outcome, best or outcome]
+            quickest = {
+                name: min(getattr(one, name) for one in both) for name in ("predict", "predict_one")
+            }
+            best = min(both, key=lambda one: one.fit)._replace(**quickest)
     return best

@@ -124,6 +124,9 @@ def test_a_callable_kernel_takes_any_objects():
 
     model = SVC(kernel=shared_letters).fit(["aab", "abc", "xyz", "zzy"], [0, 0, 1, 1])
     assert model.predict(["cab", "yxx"]).tolist() == [0, 1]
+    frame = pd.DataFrame({"word": ["aab", "abc", "xyz", "zzy"], "size": 3}, index=[7, 5, 3, 1])
+    model = SVC(kernel=lambda A, B: shared_letters(A.word, B.word)).fit(frame, [0, 0, 1, 1])
+    assert model.predict(frame).tolist() == [0, 0, 1, 1]
 
 
 @pytest.mark.parametrize("kernel", ["rbf", "linear"])

@@ -190,3 +190,43 @@ with watching(lambda progress: print("fitting", flush=True)):
         time.sleep(1.5)
         child.send_signal(signal.SIGINT)
         assert "KeyboardInterrupt" in child.communicate(timeout=60)[1]  # the fit takes far longer
+
+
+@pytest.mark.parametrize("kernel", ["linear", "rbf"])
+def test_hashed_features_cost_nothing_and_change_nothing(kernel):
+    rng = np.random.default_rng(0)
+    narrow, y = (
+        sparse.random_array((500, 4000), density=0.01, format="csr", rng=0),
+        np.arange(400) % 40,
+    )
+    columns = np.sort(rng.choice(2**30, 4000, replace=False))
+    wide = sparse.csr_array((narrow.data, columns[narrow.indices], narrow.indptr), (500, 2**30))
+    model = SVC(kernel=kernel, gamma=0.1, tol=1e-8)
+    expected = model.fit(narrow[:400], y).binary_decisions(narrow)
+    np.testing.assert_allclose(model.fit(wide[:400], y).binary_decisions(wide), expected, atol=1e-6)
+
+
+def test_a_sparse_index_beyond_the_width_is_refused():
+    X = sparse.csr_array((np.ones(4), [0, 1, 2, 10**8], range(5)), (4, 100))
+    with pytest.raises(ValueError, match="beyond its width"):
+        SVC().fit(X, [0, 1, 0, 1])
+
+
+def test_when_no_plane_beats_a_constant_few_rows_are_free():
+    X, y = generated(3000, 8)[0], np.random.default_rng(0).random(3000) < 0.1
+    model = SVC(kernel="linear").fit(X, y)
+    assert model.dual_objective_[0] == pytest.approx(2 * y.sum())
+    assert (~model.bounded_).sum() <= 18
+
+
+def test_a_warm_start_does_not_hide_a_hard_margin():
+    X, y = generated(200, 5, flip_y=0.2)
+    model = SVC(kernel="linear", C=1e4, warm_start=True).fit(X, y)
+    assert model.set_params(C=np.inf).fit((X + 20 * y[:, None]) * 1e5, y).converged_
+
+
+def test_the_default_gamma_suits_any_scale():
+    X, y = generated(200, 5)
+    np.testing.assert_array_equal(
+        SVC().fit(X * 1e-150, y).predict(X * 1e-150), SVC().fit(X, y).predict(X)
+    )

@@ -120,3 +120,27 @@ def test_a_warm_start_at_the_solution_takes_no_step():
     assert model.n_iter_.all()
     assert not model.fit(*data(n_classes=3)).n_iter_.any()
     assert model.fit(*data(200)).converged_  # other data starts afresh
+
+
+def test_folds_may_be_masks_or_count_from_the_end():
+    X, y = data()
+    first = np.arange(300) < 200
+    forms = (
+        (np.arange(200), np.arange(200, 300)),
+        (first, ~first),
+        (np.arange(200), np.arange(-100, 0)),
+    )
+    assert (
+        len({SVCCV(Cs=CS, gammas=GAMMAS, cv=[form]).fit(X, y).best_score_ for form in forms}) == 1
+    )
+    with pytest.raises(IndexError):
+        SVCCV(cv=[(np.arange(200), [300])]).fit(X, y)
+
+
+def test_an_indefinite_kernel_scores_much_as_in_separate_fits():
+    # It has many KKT points, and rounding alone can choose between near ones.
+    X, y = data()
+    ours = SVCCV(Cs=CS, gammas=GAMMAS, kernel="sigmoid").fit(X, y)
+    theirs = GridSearchCV(SVC(kernel="sigmoid"), {"C": CS, "gamma": GAMMAS}).fit(X, y)
+    means = [search.cv_results_["mean_test_score"] for search in (ours, theirs)]
+    np.testing.assert_allclose(*means, atol=0.01)

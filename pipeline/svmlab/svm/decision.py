@@ -11,9 +11,10 @@ from scipy import sparse
 from svmlab.svm import products
 from svmlab.svm.compute.packing import Side
 from svmlab.svm.compute.rows import NO_CENTRE, Array, Matrix, as_rows, project, squared_norms
-from svmlab.svm.inputs import check_finite, is_mostly_full, take
+from svmlab.svm.inputs import check_finite, count_rows
 from svmlab.svm.kernels import Kernel
 from svmlab.svm.products import Weights
+from svmlab.svm.sparsity import Form
 from svmlab.svm.threads import Team
 
 Estimate = tuple[Array, Array, Array]  # sums; and their error, as a problem's and a row's factor
@@ -30,6 +31,10 @@ class Expansion(ABC):
 
     def __init__(self, vectors: Any, weights: Weights) -> None:
         self.vectors, self.weights = vectors, weights
+
+    @cached_property
+    def _form(self) -> Form:
+        return Form(self.vectors)
 
     @abstractmethod
     def exact(self, X: Any, team: Team) -> Array:
@@ -49,8 +54,7 @@ class KernelExpansion(Expansion):
 
     @cached_property
     def _side(self) -> Side:
-        Z, count = self.vectors, self.vectors.shape[0]
-        Z = Z.toarray() if is_mostly_full(Z) else Z
+        Z, count = self._form(self.vectors), self.vectors.shape[0]
         centred = self.kernel.radial and count and not sparse.issparse(Z)
         data = as_rows(Z, Z.mean(axis=0) if centred else NO_CENTRE)
         return Side(data, squared_norms(data, count), np.arange(count))
@@ -71,10 +75,7 @@ class KernelExpansion(Expansion):
 
     def _rows(self, X: Matrix) -> Side:
         """X, stored and centred as the support vectors are."""
-        Z = self._side.data
-        if Z.is_sparse != sparse.issparse(X):
-            X = sparse.csr_array(X) if Z.is_sparse else X.toarray()
-        data = as_rows(X, Z.centre)
+        data = as_rows(self._form(X), self._side.data.centre)
         return Side(data, squared_norms(data, X.shape[0]), np.arange(X.shape[0]))
 
     def _sums(self, X: Side, dtype: type, team: Team) -> Array:
@@ -102,15 +103,20 @@ class LinearExpansion(Expansion):
     row_values = 1
 
     @cached_property
-    def directions(self) -> Array:
+    def directions(self) -> Matrix:
         """Each problem's w. Its weights add up to zero, so centring only lessens the rounding."""
-        Z = self.vectors.toarray() if is_mostly_full(self.vectors) else self.vectors
+        Z = self._form(self.vectors)
         weights = as_csr(self.weights, Z.shape[0])
-        if sparse.issparse(Z):
-            return (weights @ Z).toarray()
-        return weights @ (Z - Z.mean(axis=0) if len(Z) else Z)
+        if not sparse.issparse(Z):
+            return weights @ (Z - Z.mean(axis=0) if len(Z) else Z)
+        directions = weights @ Z
+        # By columns, a sparse product visits only the features that a row has.
+        return directions.toarray() if np.prod(directions.shape) < 2**22 else directions.tocsc()
 
     def exact(self, X: Matrix, team: Team) -> Array:
+        if sparse.issparse(self.directions):
+            return check_finite((self._form(X) @ self.directions.T).T.toarray(order="C"))
+        X = self._form(X) if self._form.narrows else X
         return check_finite(project(as_rows(X), np.arange(X.shape[0]), self.directions))
 
 
@@ -120,9 +126,11 @@ class GivenExpansion(Expansion):
     def __init__(self, kernel: Callable[[Any, Any], Any] | None, vectors: Any, weights: Weights):
         super().__init__(vectors, weights)
         self.kernel = kernel
-        self.row_values = vectors.shape[0] if sparse.issparse(vectors) else len(vectors)
+        self.row_values = count_rows(vectors)
 
     def exact(self, X: Any, team: Team) -> Array:
-        K = self.kernel(X, self.vectors) if self.kernel else take(X.T, self.vectors).T
+        if not self.row_values:
+            return np.zeros((len(self.weights[2]) - 1, count_rows(X)))
+        K = self.kernel(X, self.vectors) if self.kernel else X[:, self.vectors]
         K = K.toarray() if sparse.issparse(K) else np.asarray(K, np.float64)
         return check_finite(as_csr(self.weights, self.row_values) @ K.T)

@@ -7,6 +7,7 @@ scores scale with it, so only the coefficients that then move cost any kernel va
 
 from collections.abc import Callable, Iterator
 from copy import copy
+from inspect import isfunction, signature
 from itertools import product
 from typing import Any
 
@@ -25,6 +26,7 @@ from svmlab.svm.threads import thread_count
 class Fold:
     def __init__(self, task: Task, train: Array, test: Array) -> None:
         model, codes = task.model, task.codes
+        train, test = (np.arange(len(codes))[part] for part in (train, test))  # masks too
         seen = np.unique(codes[train])
         by_class = model.class_weight_.copy()
         if model.class_weight == "balanced":
@@ -34,7 +36,7 @@ class Fold:
         )
         self.present = inputs.present_classes(codes, self.weights, len(by_class))
         self.split = multiclass.Splitter(codes, self.weights > 0, len(by_class))
-        self.test = test.astype(np.int64)
+        self.test = test
 
 
 class Search:
@@ -43,6 +45,8 @@ class Search:
     def __init__(self, task: Task, splits: Any, Cs: Array, scorer: Callable[..., float] | None):
         self.task, self.model, self.Cs, self.scorer = task, task.model, np.sort(Cs), scorer
         self.folds = [Fold(task, np.asarray(train), np.asarray(test)) for train, test in splits]
+        if not self.folds or not all(len(fold.test) for fold in self.folds):
+            raise ValueError("cv must give at least one fold, and held-out rows in each.")
         self._given_order = self.Cs.searchsorted(Cs)
         self.unconverged = 0
 
@@ -68,15 +72,16 @@ class Search:
             gram, fold, pair = item
             return list(self._path(gram.using(crew.team, crew.memory), fold, pair, fitter))
 
-        items = list(product(grams, self.folds, pairs))
-        paths = iter(for_each(path, items, grams[0], self.task.problem_rows, model.solver_))
-        scores = np.empty((len(gammas), len(self.folds), len(self.Cs)))
-        for (g, gamma), (f, fold) in product(enumerate(gammas), enumerate(self.folds)):
-            by_C = zip(*[next(paths) for _ in pairs], strict=True)
-            scores[g, f] = [
-                self._score(fold, gamma, *fit) for fit in zip(self.Cs, by_C, strict=True)
-            ]
-        return scores
+        # Each path holds decision values for every C, so with many classes go fold by fold.
+        groups = [self.folds] if len(pairs) < 5 else [[fold] for fold in self.folds]
+        scores: list[list[list[float]]] = [[] for _ in gammas]
+        for folds in groups:
+            items = list(product(grams, folds, pairs))
+            paths = iter(for_each(path, items, grams[0], self.task.problem_rows, model.solver_))
+            for (number, gamma), fold in product(enumerate(gammas), folds):
+                fits = zip(self.Cs, zip(*[next(paths) for _ in pairs], strict=True), strict=True)
+                scores[number].append([self._score(fold, gamma, *fit) for fit in fits])
+        return np.array(scores)
 
     def _path(
         self, gram: Gram, fold: Fold, pair: Array, fitter: Fitter
@@ -90,7 +95,9 @@ class Search:
         last, last_C, coef = None, 0.0, np.zeros(len(rows))
         for C in self.Cs:
             problem = Problem(gram, rows, signs, C * weights)
-            if last:
+            if gram.definite is False:  # another start could lead to another KKT point
+                held_out, coef = 0 * held_out, 0 * coef
+            elif last:
                 factor = problem.continue_from(last, coef, C / last_C)
                 held_out, coef = factor * held_out, np.asarray(problem.start)
             start = coef
@@ -113,5 +120,9 @@ class Search:
         model.C, model.gamma, model.gamma_ = C, gamma, gamma
         model._kernel = (model.kernel, gamma, *model._kernel[2:])
         model._conclude(task, list(solutions))
-        weighting = {"sample_weight": weights} if (weights != 1).any() else {}
+        # As in GridSearchCV, a function that takes no weights scores without them.
+        takes_weights = (
+            not isfunction(self.scorer) or "sample_weight" in signature(self.scorer).parameters
+        )
+        weighting = {"sample_weight": weights} if takes_weights and (weights != 1).any() else {}
         return self.scorer(model, inputs.take(task.X, fold.test), y, **weighting)

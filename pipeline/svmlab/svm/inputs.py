@@ -13,6 +13,7 @@ from sklearn.utils.validation import validate_data
 from svmlab.svm.compute.rows import Array, Matrix
 from svmlab.svm.gram import CallableGram, Gram, KernelGram, LinearGram, PrecomputedGram, batches
 from svmlab.svm.kernels import LINEAR, Kernel
+from svmlab.svm.sparsity import Form
 
 OVERFLOW = (
     "The kernel's values overflow float64. Scale the features (with StandardScaler, say), or "
@@ -25,8 +26,10 @@ def count_rows(X: Any) -> int:
 
 
 def take(X: Any, rows: Array | slice) -> Any:
-    """Rows of a matrix, or of the list that a callable kernel may work on."""
-    return [X[i] for i in rows] if isinstance(X, list) and not isinstance(rows, slice) else X[rows]
+    """Rows of a matrix, or of whatever else a callable kernel works on."""
+    if isinstance(X, list | tuple) and not isinstance(rows, slice):
+        return [X[i] for i in rows]
+    return getattr(X, "iloc", X)[rows]
 
 
 def check_finite(values: Any) -> Any:
@@ -35,25 +38,22 @@ def check_finite(values: Any) -> Any:
     return values
 
 
-def is_mostly_full(X: Any) -> bool:
-    """Whether sparse data is quicker, and hardly larger, when dense."""
-    return sparse.issparse(X) and X.nnz > 0.4 * X.shape[0] * X.shape[1]
-
-
 def checked_rows(estimator: Any, X: Any, kernel: Any, reset: bool) -> Any:
-    """X as float64 rows, dense or canonical CSR. A callable kernel may get any objects."""
+    """X as float64 rows, dense or canonical CSR. A callable kernel gets X as it is."""
     if _is_ready(estimator, X, reset):
         if reset:
             estimator.n_features_in_ = X.shape[1]
         return X
-    if callable(kernel) and not sparse.issparse(X):
-        try:
-            np.asarray(X, np.float64).shape[1]
-        except (TypeError, ValueError, IndexError):
-            return X if isinstance(X, np.ndarray) else list(X)
+    if callable(kernel):
+        return X.tocsr() if sparse.issparse(X) else X
     formats = False if kernel == "precomputed" else "csr"
     X = validate_data(estimator, X, reset=reset, accept_sparse=formats, dtype=np.float64, order="C")
-    if sparse.issparse(X) and not X.has_canonical_format:
+    if not sparse.issparse(X):
+        return X
+    # SciPy does not check this, and neither does compiled code.
+    if X.nnz and not 0 <= X.indices.min() <= X.indices.max() < min(X.shape[1], 2**31):
+        raise ValueError("X has column indices beyond its width, or beyond 2^31. Rebuild it.")
+    if not X.has_canonical_format:
         X = X.copy()
         X.sum_duplicates()
     return X
@@ -142,11 +142,11 @@ def resolve_gamma(gamma: float | str, X: Matrix) -> float:
             piece = values[first : first + 2**15] - mean
             squares += np.einsum("i,i->", piece, piece)
     check_finite(squares)
-    return float(count / (X.shape[1] * squares)) if squares > 1e-290 else 1.0
+    return min(count / X.shape[1] / float(squares), 1e307) if squares else 1.0
 
 
 def kernel_gram(kernel: Kernel, X: Matrix) -> Gram:
-    X = X.toarray() if is_mostly_full(X) else X
+    X = Form(X)(X)
     gram = LinearGram(X) if kernel.code == LINEAR else KernelGram(kernel, X, kernel.radial)
     if not (gram.largest < 1e70 and gram.squares.max() * kernel.gamma < 1e290):
         raise ValueError(OVERFLOW)

@@ -96,7 +96,9 @@ class SupportVectorModel(ClassifierMixin, BaseEstimator):
         check_is_fitted(self)
         if not isinstance(self._expansion, decision.LinearExpansion):
             raise AttributeError("coef_ is only available when using a linear kernel")
-        return self._stored_like_the_data(sparse.csr_array(self._expansion.directions))
+        if sparse.issparse(self.support_vectors_):
+            return self._stored_like_the_data(self.binary_coef_ @ self.support_vectors_)
+        return self._expansion.directions.copy()
 
     def _stored_like_the_data(self, matrix: Any) -> Any:
         vectors = self.support_vectors_
@@ -129,7 +131,7 @@ class SupportVectorModel(ClassifierMixin, BaseEstimator):
         if len(parts) == 1:
             return np.ascontiguousarray(work(X, team))
         for part in parts:
-            piece = work(X[part], team)
+            piece = work(inputs.take(X, part), team)
             if not part.start:
                 out = np.empty((n_rows, *piece.shape[1:]), piece.dtype)
             out[part] = piece

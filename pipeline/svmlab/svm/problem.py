@@ -28,14 +28,15 @@ class Problem:
         self.referee = Referee(gram, rows, signs, bounds)
         self.hard = bounds[0] == np.inf
         # Solvers stay within `limits`, which are finite. The referee judges by the true bounds.
-        self.limits = bounds
-        if self.hard or bounds.max() * gram.largest**2 > RESOLVABLE:
+        self.limits, self.capped = bounds, self.hard or bounds.max() * gram.largest**2 > RESOLVABLE
+        if self.capped:
             squares = gram.size[rows] ** 2
             typical = np.median(squares) or squares.max() or 1.0
             self.limits = np.minimum(bounds, RESOLVABLE / np.maximum(squares, typical))
         self.lower = np.minimum(signs * self.limits, 0)
         self.upper = np.maximum(signs * self.limits, 0)
-        self.start = None if start is None else self.feasible(start)
+        # A start that is too large would look like the proof that there is no hard margin.
+        self.start = None if start is None or self.hard else self.feasible(start)
 
     def feasible(self, coef: Array) -> Array:
         """Coefficients near these that meet the constraints, with as few bounds left as can be."""
@@ -59,7 +60,7 @@ class Problem:
 
     def continue_from(self, other: "Problem", coef: Array, ratio: float) -> float:
         """Start from the solution for bounds `ratio` times smaller. Returns its factor."""
-        scalable = self.limits is self.bounds and (abs(coef) == other.bounds).any()
+        scalable = not self.capped and (abs(coef) == other.bounds).any()
         factor = ratio if scalable else 1.0
         self.start = self.feasible(factor * coef)
         self.referee.resume(other.referee, factor, self.start)

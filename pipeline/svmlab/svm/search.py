@@ -55,14 +55,13 @@ class SVCCV(CommonParameters, ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, groups: Any = None) -> Self:
         """Score every point of the grid, and fit the best on all rows."""
-        Cs, gammas = (
-            _values("Cs", self.Cs, DEFAULT_CS),
-            _values("gammas", self.gammas, DEFAULT_GAMMAS),
-        )
+        Cs = _values("Cs", self.Cs, DEFAULT_CS)
+        gammas = _values("gammas", self.gammas, DEFAULT_GAMMAS)
         for C in Cs:
             self._model(C=C).check_parameters()
         for gamma in gammas:
             self._model(gamma=gamma).check_parameters()
+        self.__dict__.pop("best_estimator_", None)
         rows = inputs.checked_rows(self, X, self.kernel, reset=True)
         task = Task(self._model(gamma=gammas[0]), rows, y, sample_weight)
         uses_gamma = parameters.uses_gamma(self.kernel)
@@ -70,15 +69,12 @@ class SVCCV(CommonParameters, ClassifierMixin, BaseEstimator):
         self.gammas_ = np.array([inputs.resolve_gamma(g, rows) for g in gammas if uses_gamma])
 
         labels = self.classes_[task.codes]
-        splits = sklearn.model_selection.check_cv(self.cv, labels, classifier=True).split(
-            rows, labels, groups
-        )
-        search = Search(task, splits, self.Cs_, self._scorer(task.model))
+        cv = sklearn.model_selection.check_cv(self.cv, labels, classifier=True)
+        search = Search(task, cv.split(rows, labels, groups), self.Cs_, self._scorer(task.model))
         scores = search.scores(self.gammas_.tolist() or [0.0])
         grid = {"C": self.Cs_.tolist()} | ({"gamma": self.gammas_.tolist()} if uses_gamma else {})
-        self._record(
-            list(sklearn.model_selection.ParameterGrid(grid)), scores.reshape(-1, len(search.folds))
-        )
+        points = list(sklearn.model_selection.ParameterGrid(grid))
+        self._record(points, scores.reshape(len(points), -1))
         if search.unconverged:
             warnings.warn(
                 f"{search.unconverged} of the search's {scores.size} fits did not converge. Scale "

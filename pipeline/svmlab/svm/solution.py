@@ -28,7 +28,7 @@ def solution_of(problem: Problem, coef: Array, intercept: float = np.nan) -> Sol
     solution = Solution(
         problem.rows[support], coef[support], sizes >= problem.bounds[support], certificate
     )
-    if problem.limits is problem.bounds:
+    if not problem.capped:
         return solution
     held = ~solution.bounded & (sizes >= problem.limits[support])
     return solution._replace(beyond_float64=bool(held.any()))

@@ -21,8 +21,7 @@ _DENSE_VALUES = 2**24  # that it may make of sparse rows
 
 def solve(problem: Problem, control: Control) -> Array:
     gram = problem.gram
-    if not isinstance(gram, LinearGram):
-        raise ValueError("solver='linear' is for kernel='linear'. Use solver='auto'.")
+    assert isinstance(gram, LinearGram)  # `parameters.check` sees to it
     n_rows, n_features = len(problem.rows), gram.data.width
     n_near = min(n_rows, 3 * _band_size(n_rows, n_features))
     if n_features > _MOST_FEATURES or (gram.data.is_sparse and n_near * n_features > _DENSE_VALUES):
@@ -35,7 +34,7 @@ def solve(problem: Problem, control: Control) -> Array:
             return coef
     with serial_blas():
         method = _NearMargin(gram, control, problem.rows, problem.signs, problem.limits)
-        return cross_over(problem, control, *method.solve(gap=1e-10)[:2])
+        return cross_over(problem, control, *method.solve(gap=1e-10)[:2], rank=n_features + 1)
 
 
 def _wide_start(problem: Problem, gram: LinearGram, control: Control) -> Array | None:

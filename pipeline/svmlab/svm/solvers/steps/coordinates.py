@@ -34,7 +34,8 @@ def ascend(
 ) -> Iterator[tuple[float, float]]:
     """Improve `coef` in place. After each few passes, yield their violation and their cycles.
 
-    `data` is the problem's kernel matrix or, for a linear kernel, the sparse training rows.
+    Dense `data` is the problem's kernel matrix. Sparse `data` is the training rows of a linear
+    kernel, for which keeping w is cheaper than keeping Kc.
     """
     rows = problem.rows if data.is_sparse else np.arange(len(coef))
     image = combine(data, rows, coef)  # Kc for a kernel matrix; w for training rows

@@ -6,10 +6,13 @@ from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.smo import Ascent
+from svmlab.svm.solvers.steps import newton
 
 
-def cross_over(problem: Problem, control: Control, multipliers: Array, slack: Array) -> Array:
-    """`slack` is each row's margin less 1.
+def cross_over(
+    problem: Problem, control: Control, multipliers: Array, slack: Array, rank: int | None = None
+) -> Array:
+    """`slack` is each row's margin less 1. No solution needs more than `rank` free rows.
 
     At the optimum either a row's slack or its distance from a bound is zero. The smaller of the
     two is taken to be that one, which needs no threshold. SMO then mends what this disturbed.
@@ -18,4 +21,30 @@ def cross_over(problem: Problem, control: Control, multipliers: Array, slack: Ar
     typical = np.minimum(np.square(a).sum() / (a.sum() or 1), problem.limits)
     a = np.where(a < typical * slack, 0, a)
     a = np.where(problem.limits - a < -typical * slack, problem.limits, a)
-    return Ascent(problem, control, finishing=True).run(problem.feasible(problem.signs * a))
+    coef = problem.feasible(problem.signs * a)
+    if rank:
+        _thin_out(problem, control, coef, rank)
+    return Ascent(problem, control, finishing=True).run(coef)
+
+
+def _thin_out(problem: Problem, control: Control, coef: Array, rank: int) -> None:
+    """Of many equally good solutions an interior point finds the middle one, with most free rows.
+
+    Newton's walk under a faint push goes far along directions that change no decision value, and
+    so takes the spare rows to their bounds.
+    """
+    free = np.flatnonzero((problem.lower < coef) & (coef < problem.upper))
+    if len(free) <= 2 * rank:
+        return
+    rng, left, size = np.random.default_rng(0), free[:0], max(rank, 64)
+    free = rng.permutation(free)
+    for first in range(0, len(free), size):
+        problem.gram.team.check()
+        if control.exhausted or len(left) > 2 * size:
+            return
+        rows = np.concatenate([left, free[first : first + size]])
+        K = problem.gram.block(problem.rows[rows], np.float64)[:, : len(rows)]
+        push = 1e-4 * control.tol * rng.uniform(-1, 1, len(rows))
+        lower, upper = problem.lower[rows], problem.upper[rows]
+        coef[rows] = newton.improve(K, coef[rows], push, lower, upper)[0]
+        left = rows[(lower < coef[rows]) & (coef[rows] < upper)]
