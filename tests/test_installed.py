@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-
 AWKWARD = """\
 name: file
 path: größe, (neu).csv

@@ -39,3 +39,22 @@ def test_a_comma_sweeps_unless_the_value_is_a_file(
     monkeypatch.chdir(tmp_path)
     (tmp_path / "a,b.csv").touch()
     assert values(override, sweep=sweep) == expected
+
+
+@pytest.mark.parametrize(
+    ("typed", "expected"),
+    [
+        ("[größe (m²), ${x},<b>x</b>,it's]", ["größe (m²)", "${x}", "<b>x</b>", "it's"]),
+        ("size [m],=1+1", ["size [m]", "=1+1"]),
+        ("['a, b',c]", ["a, b", "c"]),
+        ("[]", []),
+    ],
+)
+def test_names_in_a_list_need_no_inner_quotes(typed, expected):
+    (value,) = values(f"dataset.drop={typed}", sweep=False)
+    assert list(OmegaConf.create({"key": value}).key) == expected
+
+
+def test_lists_of_names_can_be_swept():
+    word, _ = hydra_arguments(["dataset.drop=[a b,é],[]"], Path.cwd(), sweep=True)
+    assert word == "dataset.drop=['a b','é'],[]"

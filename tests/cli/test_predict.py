@@ -85,6 +85,13 @@ def test_any_format_is_read(predict, tmp_path, name, save):
     assert predict(tmp_path / name).out.splitlines()[1:] == WRITTEN
 
 
+def test_empty_rows_are_counted_since_they_shift_the_output(predict, tmp_path):
+    (tmp_path / "a.csv").write_text('=1+1,<b>x</b>\n0,"two\nlines"\n,\n\n1,\n,\n')
+    outcome = predict(tmp_path / "a.csv")
+    assert outcome.out.splitlines()[1:] == WRITTEN[:2]
+    assert outcome.err.endswith("which have no row in the output: 2.\n")
+
+
 def test_reading_can_be_overruled(predict, tmp_path):
     (tmp_path / "a.csv").write_text("=1+1;<b>x</b>\n4,000;$a$\n")
     assert predict(tmp_path / "a.csv", "dataset.decimal=comma").out == "prediction\ngröße (m²)\n"

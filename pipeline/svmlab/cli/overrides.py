@@ -7,7 +7,7 @@ from pathlib import Path
 
 from hydra.core.override_parser.types import Quote, QuotedString
 
-from svmlab.data import PATH_KEYS, TEXT_KEYS
+from svmlab.data import LIST_KEYS, PATH_KEYS, TEXT_KEYS
 
 is_override = re.compile(r"~|[^-].*=", re.DOTALL).match
 
@@ -28,8 +28,10 @@ def quote(text: str) -> str:
 def _protect(override: str, root: Path, sweep: bool) -> str:
     name, _, value = override.partition("=")
     group, _, key = name.lstrip("+").partition(".")
-    if group != "dataset" or key not in TEXT_KEYS or value == "null":
+    if group != "dataset" or key not in (*TEXT_KEYS, *LIST_KEYS) or value == "null":
         return override
+    if key in LIST_KEYS:
+        return f"{name}={_quote_items(value, sweep)}"
     # os.path, since Path raises on text that is too long to be a name.
     is_file = key in PATH_KEYS and os.path.isfile(os.path.expanduser(value))  # noqa: PTH111, PTH113
     if not is_file and re.fullmatch(r"""(['"]).*\1""", value):
@@ -38,6 +40,21 @@ def _protect(override: str, root: Path, sweep: bool) -> str:
     if key in PATH_KEYS:
         values = [_from_root(path, root) for path in values]
     return f"{name}={','.join(map(quote, values))}"
+
+
+def _quote_items(value: str, sweep: bool) -> str:
+    """Commas and the brackets of lists keep their meaning; each name between them is text."""
+    if re.search(r"""(^|[,\[])\s*['"]""", value):
+        return value  # quoted by the user
+    if value.startswith("[") and value.endswith("]"):
+        lists = (text.split(",") for text in re.split(r"\],\s*\[", value[1:-1]))
+        return ",".join(f"[{_quote_each(items)}]" for items in lists)
+    items = _quote_each(value.split(","))
+    return items if sweep else f"[{items}]"
+
+
+def _quote_each(items: list[str]) -> str:
+    return ",".join(quote(item.strip()) for item in items if item.strip())
 
 
 def _from_root(path: str, root: Path) -> str:

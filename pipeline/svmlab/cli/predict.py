@@ -6,6 +6,7 @@ import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -19,6 +20,32 @@ from svmlab.stages.folders import read_json, verify
 from svmlab.tracking.lookup import find_run
 from svmlab.tracking.model import MODEL, load_model
 from svmlab.tracking.spreadsheet import as_text
+
+
+@dataclass
+class Tally:
+    rows: int = 0
+    labelled: int = 0
+    correct: int = 0
+    first: int = 0  # the numbers of the first and last rows, in the file
+    last: int = 0
+
+    def add(self, batch: Any, labels: np.ndarray) -> None:
+        self.first, self.last = self.first or batch.row_numbers[0], batch.row_numbers[-1]
+        self.rows += len(labels)
+        if batch.y is not None:
+            self.labelled += int(pd.notna(batch.y).sum())
+            self.correct += int((batch.y == labels).sum())
+
+    def __str__(self) -> str:
+        text = f"Rows predicted: {self.rows:,}."
+        if self.labelled:
+            accuracy = self.correct / self.labelled
+            text += f" Accuracy {accuracy:.4f} on the {self.labelled:,} labelled."
+        # The output no longer lines up with the file if it is pasted beside it.
+        if self.rows and (skipped := self.last - self.first + 1 - self.rows):
+            text += f" Empty rows between them, which have no row in the output: {skipped:,}."
+        return text
 
 
 def main(arguments: Namespace) -> None:
@@ -35,9 +62,9 @@ def main(arguments: Namespace) -> None:
     # Without a byte-order mark, Excel takes UTF-8 for the system's code page.
     encoding = "utf-8" if str(reading["classes"]).isascii() else "utf-8-sig"
     with _file(output, encoding) if output else _standard_output() as out:
-        summary = _write(model, batches, out, scores=arguments.scores)
+        tally = _write(model, batches, out, scores=arguments.scores)
         out.flush()
-        print(summary, file=sys.stderr)
+        print(tally, file=sys.stderr)
 
 
 def _check_output(output: Path, source: Path) -> None:
@@ -49,28 +76,20 @@ def _check_output(output: Path, source: Path) -> None:
         raise UserError(f"There is no folder {output.parent}; create it, or give -o another name.")
 
 
-def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> str:
-    """Return a line on the rows written."""
-    preprocessor, classifier = model[0], model[-1]
+def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> Tally:
+    preprocessor, classifier, tally = model[0], model[-1], Tally()
     classes = classifier.classes_
     spellings = np.array([as_text(str(label)) for label in classes.tolist()], dtype=object)
     names = [f"score_{label}" for label in (classes[1:] if len(classes) == 2 else classes)]
-    header = ["prediction", *names] if scores else ["prediction"]
-    rows = labelled = correct = 0
     for batch in filter(lambda batch: batch.X.shape[0], batches):
         X = preprocessor.transform(batch.X)
         labels = classifier.predict(X)
-        table = pd.DataFrame(classifier.decision_function(X) if scores else None)
-        table.insert(0, "prediction", spellings[classes.searchsorted(labels)])
-        table.to_csv(out, header=False if rows else header, index=False, lineterminator="\n")
-        rows += len(labels)
-        if batch.y is not None:
-            labelled += np.count_nonzero(pd.notna(batch.y))
-            correct += np.count_nonzero(batch.y == labels)
-    if not rows:
-        pd.DataFrame(columns=header).to_csv(out, index=False, lineterminator="\n")
-    score = f" Accuracy {correct / labelled:.4f} on the {labelled:,} labelled." if labelled else ""
-    return f"Rows predicted: {rows:,}.{score}"
+        table = pd.DataFrame({"prediction": spellings[classes.searchsorted(labels)]})
+        if scores:
+            table = table.join(pd.DataFrame(classifier.decision_function(X), columns=names))
+        table.to_csv(out, header=not tally.rows, index=False, lineterminator="\n")
+        tally.add(batch, labels)
+    return tally
 
 
 @contextmanager

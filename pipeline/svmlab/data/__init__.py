@@ -12,7 +12,14 @@ _EXPORTS = {
     "loading": ["load_split"],
     "preprocessing": ["TRUSTED_TYPES", "Preprocessor"],
     "report": ["describe"],
-    "settings": ["PATH_KEYS", "SCALES", "TEXT_KEYS", "resolve_settings", "source_hash"],
+    "settings": [
+        "LIST_KEYS",
+        "PATH_KEYS",
+        "SCALES",
+        "TEXT_KEYS",
+        "resolve_settings",
+        "source_hash",
+    ],
     "split": ["Split", "take_rows"],
     "storage": ["read_split", "save_split", "split_hash"],
 }

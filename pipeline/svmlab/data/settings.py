@@ -15,6 +15,7 @@ from svmlab.errors import UserError
 SCALES = ("auto", "none", "standard", "minmax")
 PATH_KEYS = ("path", "test_path")
 TEXT_KEYS = (*PATH_KEYS, "target", "sheet", "delimiter", "decimal", "date_format")
+LIST_KEYS = ("drop", "keep", "categorical", "missing")  # one text, or several
 
 
 def resolve_settings(dataset: Mapping[str, Any], seed: int) -> dict[str, Any]:

@@ -27,11 +27,10 @@ class Found:
 @contextmanager
 def find_run(outputs: Path, typed: str) -> Iterator[Found]:
     """A folder that had to be downloaded lasts as long as the block."""
-    is_id = re.fullmatch(r"[0-9a-fA-F]{1,32}", typed)
-    if (Path(typed) / "run.json").exists() or (not is_id and Path(typed).is_dir()):
+    if any((Path(typed) / name).exists() for name in ("run.json", "data.json")):
         yield Found(Path(typed), None)
         return
-    if not is_id:
+    if not re.fullmatch(r"[0-9a-fA-F]{1,32}", typed):
         raise UserError(f"{typed!r} is neither a run's id nor its folder; `svmlab ui` lists ids.")
     from mlflow.artifacts import download_artifacts  # slow to import, and a path does without
 
