@@ -14,6 +14,8 @@ from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 
 _WORKING_SET = 128, 512  # its least and greatest size; between them, a quarter of the active rows
 _ALWAYS_WHOLE, _LARGEST_WHOLE = 320, 2000  # rows; a larger block no longer fits a processor's cache
+# A Newton step holds three such matrices and cannot be interrupted. Past the first, it takes part.
+_MOST_FREE, _PART_OF_FREE = 3000, 1200
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -40,7 +42,7 @@ class ActiveSet:
         self._members, self._rows = np.arange(len(coef)), problem.rows
         self._ages, self._chosen = np.zeros(len(coef), np.int8), _NO_ROWS
         self._whole: Array | None = None  # the block of all the active rows
-        self._squares = 0.0
+        self._squares, self._newton_steps = 0.0, 0
         if members is not None:
             self._keep(members)
         self._survey()
@@ -136,16 +138,25 @@ class ActiveSet:
         self._survey()
         return self.gram.sums_cost(len(self._rows), len(moved)) + 10 * len(self._rows)
 
+    @property
+    def newton_size(self) -> int:
+        return self.n_free if self.n_free <= _MOST_FREE else _PART_OF_FREE
+
     def newton_cost(self) -> float:
-        gram, n_free = self.gram, self.n_free
+        gram, n_free = self.gram, self.newton_size
         values = n_free**2 * gram.cost + gram.sums_cost(len(self._rows), n_free)
         return newton.cost(n_free) + 2.5 * values
 
     def newton_step(self) -> Step:
         state, work = self._state, self.newton_cost()
         free = np.flatnonzero((state[LOWER] < state[COEF]) & (state[COEF] < state[UPPER]))
+        if len(free) > self.newton_size:  # a random part spans the stiff directions too
+            free = np.random.default_rng(self._newton_steps).choice(
+                free, self.newton_size, replace=False
+            )
         K = self.gram.block(self._rows[free], np.float64)[:, : len(free)]
         coef, gradient, lower, upper = state.take(free, axis=1)
         state[COEF, free], gain = newton.improve(K, coef, gradient, lower, upper)
         self._follow(free, state[COEF, free] - coef, np.float64)
+        self._newton_steps += 1
         return Step(1, gain, work)

@@ -4,8 +4,6 @@ import numpy as np
 
 from svmlab.svm.solvers.steps.active import ActiveSet, Step
 
-_MOST_FREE = 3000  # for a Newton step, which holds three such matrices and cannot be interrupted
-
 
 class NewtonPace:
     """Newton gets a turn when pairs have spent a multiple of its cost: less often if it loses."""
@@ -15,9 +13,12 @@ class NewtonPace:
         self._steps = self._work = np.inf if at_once else 0.0
 
     def is_due(self, active: ActiveSet) -> bool:
+        # A step on part of the free rows seldom pays, unless it has just done so.
+        doubtful = active.newton_size < active.n_free and self._patience >= 2
+        crawl = 30 * active.n_free if doubtful else 6 * active.newton_size + 1000
         return (
-            2 < active.n_free <= _MOST_FREE
-            and self._steps > 6 * active.n_free + 1000
+            active.n_free > 2
+            and self._steps > crawl
             and self._work > self._patience * active.newton_cost()
         )
 
@@ -27,7 +28,7 @@ class NewtonPace:
 
     def after_newton(self, step: Step) -> None:
         won = step.gain / step.work > self._pair_rate
-        self._patience = max(self._patience / 2, 0.25) if won else self._patience * 2
+        self._patience = max(self._patience / 2, 0.1) if won else self._patience * 2
         self._steps = self._work = 0.0
 
 
