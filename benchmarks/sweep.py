@@ -2,10 +2,12 @@
 
 import os
 import shutil
+import sqlite3
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import closing
 from pathlib import Path
 
 from svmlab.project import template
@@ -76,19 +78,20 @@ def grown_store(project: Path) -> list[Row]:
 
 
 def fill(project: Path, count: int) -> None:
-    """Add runs that hold as much as a real one, as children of other sweeps."""
-    from mlflow.entities import Param
-
-    client, experiment, children = _sweep_runs(project)
-    data, run_id = children[0].data, children[0].info.run_id
-    params = [Param(name, value) for name, value in data.params.items()]
-    metrics = [point for key in data.metrics for point in client.get_metric_history(run_id, key)]
-    for n in range(count):
-        own = dict.fromkeys(("sweep", "result_key", "fingerprint"), f"{n:032x}")
-        tags = data.tags | own | {"mlflow.parentRunId": f"{n // 25:032x}"}
-        run = client.create_run(experiment, tags=tags).info.run_id
-        client.log_batch(run, metrics, params)
-        client.set_terminated(run)
+    """Copy a job's rows as children of other sweeps. Through MLflow that would take minutes."""
+    model = _sweep_runs(project)[1][0].info.run_id
+    with closing(sqlite3.connect(project / "outputs" / "mlflow.db")) as database, database:
+        for table in ("runs", "params", "tags", "metrics", "latest_metrics"):
+            rows = database.execute(f"SELECT * FROM {table} WHERE run_uuid = ?", [model]).fetchall()
+            ids = [f"{n:032x}" for n in range(count)]
+            copies = ([new if cell == model else cell for cell in r] for new in ids for r in rows)
+            places = ", ".join("?" * len(rows[0]))
+            database.executemany(f"INSERT INTO {table} VALUES ({places})", copies)
+        database.executemany(
+            "UPDATE tags SET value = run_uuid WHERE run_uuid = ? "
+            "AND key IN ('sweep', 'result_key', 'fingerprint', 'mlflow.parentRunId')",
+            zip(ids),
+        )
 
 
 def _sweep_runs(project: Path) -> tuple:
@@ -96,11 +99,11 @@ def _sweep_runs(project: Path) -> tuple:
     experiment = client.get_experiment_by_name("svmlab").experiment_id
     (parent,) = client.search_runs([experiment], "tags.sweep_key != ''")
     query = f"tags.`mlflow.parentRunId` = '{parent.info.run_id}'"
-    return client, experiment, client.search_runs([experiment], query)
+    return client, client.search_runs([experiment], query)
 
 
 def _resume(project: Path) -> float:
-    client, _, children = _sweep_runs(project)
+    client, children = _sweep_runs(project)
     for child in children[:4]:
         client.delete_run(child.info.run_id)
     return seconds(project, *SWEEP)
