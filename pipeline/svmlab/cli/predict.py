@@ -5,7 +5,7 @@ import shutil
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TextIO
@@ -61,7 +61,7 @@ def main(arguments: Namespace) -> None:
     batches = data.read_batches(source, reading, arguments.dataset)
     # Without a byte-order mark, Excel takes UTF-8 for the system's code page.
     encoding = "utf-8" if str(reading["classes"]).isascii() else "utf-8-sig"
-    with _file(output, encoding) if output else _standard_output() as out:
+    with _file(output, encoding) if output else nullcontext(sys.stdout) as out:
         tally = _write(model, batches, out, scores=arguments.scores)
         out.flush()
         print(tally, file=sys.stderr)
@@ -109,11 +109,3 @@ def _file(path: Path, encoding: str) -> Iterator[TextIO]:
         draft.replace(final)
     finally:
         draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def _standard_output() -> Iterator[TextIO]:
-    try:
-        yield sys.stdout
-    except BrokenPipeError:  # as after `| head`; Python would complain again as it exits
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
