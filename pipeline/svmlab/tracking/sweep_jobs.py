@@ -131,7 +131,8 @@ def rows(jobs: Sequence[Job]) -> list[dict[str, Any]]:
 def write_csv(jobs: Sequence[Job], path: Path) -> None:
     table = rows(jobs)
     columns = list(dict.fromkeys(name for row in table for name in row))
+    lines: list[list[Any]] = [columns, *([row.get(name) for name in columns] for row in table)]
     # Without the byte-order mark, Excel misreads accents.
     with path.open("w", newline="", encoding="utf-8-sig") as file:
-        for line in [columns, *([row.get(name) for name in columns] for row in table)]:
+        for line in lines:
             csv.writer(file).writerow(as_text(v) if isinstance(v, str) else v for v in line)

@@ -25,14 +25,13 @@ class Interpose(Callback):
     def on_multirun_start(self, config: DictConfig, **kwargs: Any) -> None:
         sys.modules[Relay.__module__] = sys.modules[__name__]
         Plugins.instance().register(Relay)
-        if config.hydra.sweeper._target_.endswith(".BasicSweeper"):
-            # Every job is checked before the first one runs, so we cut the batches ourselves.
-            with open_dict(config.hydra.launcher) as launcher:
-                launcher.batch_limit = config.hydra.sweeper.max_batch_size
-            config.hydra.sweeper.max_batch_size = None
-        with open_dict(config.hydra.launcher) as launcher:
+        sweeper, launcher = config.hydra.sweeper, config.hydra.launcher
+        with open_dict(launcher):
             launcher.chosen = launcher._target_
             launcher._target_ = f"{Relay.__module__}.{Relay.__name__}"
+            if sweeper._target_.endswith(".BasicSweeper"):
+                # Every job is checked before the first one runs, so we cut the batches ourselves.
+                launcher.batch_limit, sweeper.max_batch_size = sweeper.max_batch_size, None
 
 
 class Relay(Launcher):
@@ -42,7 +41,7 @@ class Relay(Launcher):
         self.sweep: Sweep
 
     def setup(self, *, hydra_context: HydraContext, task_function: Any, config: DictConfig) -> None:
-        with open_dict(config.hydra.launcher) as launcher:
+        with open_dict(launcher := config.hydra.launcher):
             launcher._target_ = launcher.pop("chosen")
             limit = launcher.pop("batch_limit", None)
         self.sweep = task_function.begin_sweep(hydra_context, config, limit)
