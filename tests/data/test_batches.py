@@ -48,6 +48,43 @@ def test_rows_that_training_would_leave_out_are_kept(load, read):
     assert y == ["Yes", None, "maybe"]
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
+@pytest.mark.parametrize(
+    ("train", "content", "expected"),
+    [
+        ("x,z,y\n1,1,a\n3,3,b\n", "x,z\n,\n5,6\n,\n\n7,8\n,\n\n", [2, 5, 2, 7]),
+        ("x,z,y\n1,1,a\n3,3,b\n", ",9\n5,6\n7,8\n", [2, 5, 7]),
+        ("x,y\n1,a\n3,b\n", "x\n5\n\n7\n\n", [5, 2, 7]),
+        ("x,y\n1,a\n3,b\n", 'x\n""\n5\n""\n', [2, 5, 2]),
+    ],
+)
+def test_a_row_of_missing_values_keeps_its_place(train, content, expected, encoding, load, read):
+    X, _ = read(load(train, scale="none"), content.encode(encoding))
+    assert [row[0] for row in X] == expected
+
+
+def test_empty_rows_of_a_sheet_or_of_parquet_keep_their_place(load, read, tmp_path):
+    split, rows = load("x,y\n1,a\n3,b\n", scale="none"), pd.DataFrame({"x": [5, None, 7]})
+    rows.to_excel(tmp_path / "new.xlsx", index=False)
+    rows.to_parquet(tmp_path / "new.parquet")
+    assert [read(split, path)[0] for path in tmp_path.glob("new.*")] == [[[5], [2], [7]]] * 2
+
+
+@pytest.mark.parametrize(
+    ("train", "content", "expected"),
+    [
+        ("2022,2023,y\n1,2,a\n3,4,b\n", "2023,2022\n6,5\n", [[5, 6]]),
+        ("400.5,407,y\n1,2,a\n3,4,b\n", "400.5,407\n5,6\n", [[5, 6]]),
+        ("400.5,407,y\n1,2,a\n3,4,b\n", "400.5,6\n", [[400.5, 6]]),
+        ("x,z,y\n1,2,a\n3,4,b\n", ",x,z\nr1,NA,NA\nr2,5,6\n", [[2, 3], [5, 6]]),
+        ("x,y\n1,a\n3,b\n", "x\n1,5\n2,25\n", [[1.5], [2.25]]),
+        ("my city,y\nLe Mans,a\nNew York,b\n", "my city\nNew York\n", [[0, 1]]),
+    ],
+)
+def test_the_training_files_names_show_the_header(train, content, expected, load, read):
+    assert read(load(train, target="y", scale="none"), content)[0] == expected
+
+
 def test_doubtful_spellings_are_read_as_in_training(load, read):
     split = load("x;day;y\n0,5;13/01/1970;a\n1,5;14/01/1970;b\n", scale="none")
     assert read(split, "x;day\n1.234;02/01/1970\n")[0] == [[1234, 1]]
@@ -94,11 +131,12 @@ def test_libsvm_rows_are_cut_or_padded_and_need_no_label(load, write):
 def test_a_long_file_comes_in_order_in_bounded_batches(load, write):
     lines = [f"{i},{'padding' * 10}\n" for i in range(100_000)]
     lines[50_000] += "  \n"
+    lines[90_000] += "\n"
     path = write("x,note\n" + "".join(lines), "long.csv")
     batches = list(read_batches(path, load("x,y\n1.5,a\n2.5,b\n").reading))
     assert max(len(batch.X) for batch in batches) < 40_000
     assert np.concatenate([batch.X["x"] for batch in batches]).tolist() == list(range(100_000))
-    assert batches[-1].row_numbers[-1] == 100_002
+    assert batches[-1].row_numbers[-1] == 100_003
 
 
 def test_a_process_that_stops_midway_through_a_recoded_file_can_exit(load, write):

@@ -42,9 +42,9 @@ class Tally:
         if self.labelled:
             accuracy = self.correct / self.labelled
             text += f" Accuracy {accuracy:.4f} on the {self.labelled:,} labelled."
-        # The output no longer lines up with the file if it is pasted beside it.
+        # A spreadsheet shows them as rows, so the output cannot be pasted beside the file.
         if self.rows and (skipped := self.last - self.first + 1 - self.rows):
-            text += f" Empty rows between them, which have no row in the output: {skipped:,}."
+            text += f" Blank or comment lines between them, which are not rows: {skipped:,}."
         return text
 
 
@@ -82,6 +82,8 @@ def _write(model: Any, batches: Iterable[Any], out: TextIO, *, scores: bool) -> 
     spellings = np.array([as_text(str(label)) for label in classes.tolist()], dtype=object)
     names = [f"score_{label}" for label in (classes[1:] if len(classes) == 2 else classes)]
     for batch in filter(lambda batch: batch.X.shape[0], batches):
+        for note in () if tally.rows else batch.notes:
+            print(note, file=sys.stderr)
         X = preprocessor.transform(batch.X)
         labels = classifier.predict(X)
         table = pd.DataFrame({"prediction": spellings[classes.searchsorted(labels)]})

@@ -1,6 +1,6 @@
 """Read another file as the training file was read, a bounded number of rows at a time."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -22,6 +22,8 @@ from svmlab.data.text import Cells, locate
 from svmlab.data.wording import listed, quoted, suggestion
 from svmlab.errors import UserError
 
+_NO_DELIMITER = "\x1f"
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -30,6 +32,7 @@ class Batch:
     X: Rows
     y: np.ndarray | None
     row_numbers: np.ndarray
+    notes: Sequence[str] = ()  # on how the file was read
 
 
 def read_batches(
@@ -38,7 +41,8 @@ def read_batches(
     """Yield every row of a file in order. `overrides` are settings of `dataset=file`."""
     check_version(reading, "the model's record of its training file")
     options = Options(**check_keys(overrides or {}, READING_KEYS, "reading a file to predict"))
-    yield from batches_of(DataFile(path, informed(options, reading), streamed=True), reading)
+    options = replace(informed(options, reading), keep_empty_rows=True)
+    yield from batches_of(DataFile(path, options, streamed=True), reading)
 
 
 def informed(options: Options, reading: Reading) -> Options:
@@ -56,6 +60,9 @@ def batches_of(file: DataFile, reading: Reading) -> Iterator[Batch]:
     file_format = format_of(file)
     if file_format == "libsvm":
         return _sparse_batches(file, reading)
+    if file_format == "csv" and _holds_the_only_feature(file, reading):
+        # Its commas and spaces belong to the values.
+        file = DataFile(file.path, replace(file.options, delimiter=_NO_DELIMITER), file.streamed)
     return _table_batches(file, file_format, reading)
 
 
@@ -84,6 +91,12 @@ def trained_labels(cells: Cells, converter: Converter, reading: Reading) -> np.n
     )
 
 
+def _holds_the_only_feature(file: DataFile, reading: Reading) -> bool:
+    if reading["n_features"] > 1 or file.options.delimiter or file.options.skip_rows:
+        return False
+    return locate(feature_names(reading), [file.head[0].strip().strip('"')]) == [0]
+
+
 def _table_batches(file: DataFile, file_format: str, reading: Reading) -> Iterator[Batch]:
     columns = reading["columns"] or number_columns(feature_names(reading))
     if file.options.date_format:
@@ -97,7 +110,7 @@ def _table_batches(file: DataFile, file_format: str, reading: Reading) -> Iterat
         cells = [table.columns[place] for place in places if place is not None]
         X = frame(columns, list(map(converter.convert, columns, cells)))
         y = None if target is None else trained_labels(table.columns[target], converter, reading)
-        yield Batch(X, y, table.row_numbers)
+        yield Batch(X, y, table.row_numbers, table.notes)
 
 
 def _sparse_batches(file: DataFile, reading: Reading) -> Iterator[Batch]:

@@ -27,3 +27,4 @@ class Options:
     known_names: Sequence[str] = ()
     known_encoding: str | None = None
     known_headless: bool = False
+    keep_empty_rows: bool = False  # predictions must line up with the file's rows

@@ -116,7 +116,7 @@ def _with_test(dataset: Dataset, source: str, batches: list[Batch]) -> Dataset:
         )
     X = batches[0].X if len(batches) == 1 else pd.concat([batch.X for batch in batches])
     numbers = np.concatenate([batch.row_numbers for batch in batches])
-    notes = unlabelled_note(source, numbers[~labelled])
+    notes = [*batches[0].notes, *unlabelled_note(source, numbers[~labelled])]
     notes += _unseen_note(dataset, source, y[labelled])
     y = y[labelled].astype(np.int64 if dataset.y.dtype.kind == "i" else str)
     test = take_rows(X, np.flatnonzero(labelled)), y

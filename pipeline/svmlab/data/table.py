@@ -64,13 +64,16 @@ class Table:
         columns = [cells.filter(mask) for cells in self.columns]
         return replace(self, columns=columns, row_numbers=self.row_numbers[kept])
 
-    def without_empty_rows(self) -> Self:
+    def is_empty(self) -> np.ndarray:
         empty = np.ones(len(self), dtype=bool)
         for cells in self.columns:
             empty &= is_blank(cells)
             if not empty.any():
                 break
-        return self.where(~empty)
+        return empty
+
+    def without_empty_rows(self) -> Self:
+        return self.where(~self.is_empty())
 
     def without_padding(self) -> Self:
         """Cut off outer columns with neither a name nor a value, as a last separator makes."""

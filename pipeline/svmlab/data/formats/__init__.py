@@ -28,12 +28,12 @@ def format_of(file: DataFile) -> str:
 
 
 def read_tables(file: DataFile, file_format: str) -> Iterator[Table]:
-    """Yield the file's rows in order, without the empty ones, and refuse a file with none."""
+    """Yield the file's rows in order, and refuse a file with none."""
     reader = import_module(f"{__name__}.{'delimited' if file_format == 'csv' else file_format}")
     found = False
     with file.reading():
         for batch in reader.read(file):
-            if len(table := batch.without_empty_rows()):
+            if len(table := batch if file.options.keep_empty_rows else batch.without_empty_rows()):
                 found = True
                 yield table
     if not found:

@@ -57,23 +57,34 @@ class _Reader:
         padding = f"{self.dialect['delimiter']} {self.dialect['quotechar']}"
         padded = self.dialect["delimiter"] == " " or any(padding in line for line in self.file.head)
         if padded or self.file.encoding != "utf-8":
-            yield from self._in_python()
+            yield from self._in_python(self.rows_above)
         elif (whole := self._at_once()) is not None:
             yield whole
         else:
-            yield from self._in_order()
+            for table in self._in_order():
+                # Nor can it tell a blank line from a row of empty cells.
+                if self.file.options.keep_empty_rows and table.is_empty().any():
+                    yield from self._in_python(int(table.row_numbers[0]) - 1)
+                    return
+                yield table
 
-    def _in_python(self) -> Iterator[Table]:
-        def full_rows(records: Iterable[list[str]]) -> Iterator[tuple[int, list[str | None]]]:
-            for number, row in islice(enumerate(records, 1), self.rows_above, None):
-                if len(row) == self.width:
-                    yield number, [cell or None for cell in row]
-                elif not self._is_filler(text := self.dialect["delimiter"].join(row)):
-                    raise self._ragged(number, len(row), text)
-
+    def _in_python(self, skipped: int) -> Iterator[Table]:
         with self.file.open_text() as lines:
-            rows = full_rows(_records(lines, self.dialect))
-            yield from in_batches(self.template, rows, [pa.string()] * self.width)
+            records = islice(enumerate(_records(lines, self.dialect), 1), skipped, None)
+            yield from in_batches(self.template, self._rows(records), [pa.string()] * self.width)
+
+    def _rows(self, records: Iterable[tuple[int, list[str]]]) -> Iterator[tuple[int, list]]:
+        """A blank line is a row only in a single column. Empty rows at the end are padding."""
+        empty: list[int] = []
+        for number, row in records:
+            if len(row) == self.width and (self.width == 1 or any(map(str.strip, row))):
+                yield from ((earlier, [None] * self.width) for earlier in empty)
+                empty.clear()
+                yield number, [cell or None for cell in row]
+            elif max(len(row), 1) == self.width:
+                empty.append(number)
+            elif not self._is_filler(text := self.dialect["delimiter"].join(row)):
+                raise self._ragged(number, len(row), text)
 
     def _at_once(self) -> Table | None:
         """Parse on all cores, unless the file could pass the limit or has an uneven row."""

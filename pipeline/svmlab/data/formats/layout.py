@@ -59,10 +59,11 @@ def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
         count = _filled(row)
         # Words over numbers are the header, if they outnumber this row's or name a known column.
         if any(map(_is_value, rows[-1])) and not any(map(_is_value, below)):
-            names_below = _has_known_name(below, options) and not _has_known_name(row, options)
-            if count < _filled(below) or names_below:
+            names_here, names_below = (_has_known_name(each, options) for each in (row, below))
+            if names_below if names_here != names_below else count < _filled(below):
                 continue
-        if len(row) == width and any(map(is_number, row[:1] if count <= 2 else row)):
+        numbers = sum(map(is_number, row))
+        if len(row) == width and numbers and (count > 2 or numbers == count or is_number(row[0])):
             return place
         narrow = len(row) < width - 1 or count <= usual / 2 or count == 1 < usual
         if not narrow or (len(row) == width and _recurs_below(rows[place:])):
@@ -73,6 +74,13 @@ def _titles(rows: Sequence[Row], width: int, options: Options) -> int:
 def _has_known_name(row: Row, options: Options) -> bool:
     names = keys([*options.known_names, options.target or ""]) - {""}
     return bool(names) and any(key(cell) in names and not is_number(cell) for cell in row)
+
+
+def _has_known_numbers(row: Row, options: Options) -> bool:
+    """Whether its numbers are the training file's column names, such as years or wavelengths."""
+    names = keys(filter(is_number, options.known_names))
+    numbers = [key(cell) for cell in row if is_number(cell)]
+    return len(names.intersection(numbers)) == len(numbers) > len(names) / 2
 
 
 def _is_short_header(row: Row, width: int) -> bool:
@@ -91,7 +99,7 @@ def _recurs_below(rows: Sequence[Row]) -> bool:
 def _is_header(top: Row, body: Sequence[Row], source: str, options: Options) -> bool:
     if options.header is not None:
         return options.header
-    if _has_known_name(top, options):
+    if _has_known_name(top, options) or _has_known_numbers(top, options):
         return True
     # Labels stand at either end of a wide table.
     places = sorted({*range(len(top))[:_COLUMNS_SEEN], *range(len(top))[-_COLUMNS_SEEN:]})
