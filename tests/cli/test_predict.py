@@ -85,11 +85,12 @@ def test_any_format_is_read(predict, tmp_path, name, save):
     assert predict(tmp_path / name).out.splitlines()[1:] == WRITTEN
 
 
-def test_empty_rows_are_counted_since_they_shift_the_output(predict, tmp_path):
-    (tmp_path / "a.csv").write_text('=1+1,<b>x</b>\n0,"two\nlines"\n,\n\n1,\n,\n')
+def test_an_empty_row_is_predicted_and_what_is_no_row_is_mentioned(predict, tmp_path):
+    (tmp_path / "a.csv").write_text('Title\n=1+1,<b>x</b>\n0,"two\nlines"\n,\n\n1,\n,\n')
     outcome = predict(tmp_path / "a.csv")
-    assert outcome.out.splitlines()[1:] == WRITTEN[:2]
-    assert outcome.err.endswith("which have no row in the output: 2.\n")
+    assert outcome.out.splitlines()[1::2] == WRITTEN[:2]
+    assert outcome.err.startswith("Skipped 1 row above the table in a.csv.\nRows predicted: 3.")
+    assert outcome.err.endswith("which are not rows: 1.\n")
 
 
 def test_reading_can_be_overruled(predict, tmp_path):
@@ -131,6 +132,12 @@ def test_a_long_file_is_written_while_it_is_read(predict, tmp_path):
     labels = outcome.out.splitlines()[1:]
     assert 50_000 < len(labels) <= 100_000
     assert labels == (WRITTEN * 20_000)[: len(labels)]
+
+
+def test_a_folder_without_runs_is_named_and_gets_no_store(make_workspace):
+    place = make_workspace(project=False, store=False)
+    assert "There are no runs in" in place.svmlab("predict", "3f2a", "new.csv", check=False).err
+    assert not list(place.root.iterdir())
 
 
 def test_a_run_that_cannot_be_told_or_used_is_refused(workspace):

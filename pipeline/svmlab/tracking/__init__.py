@@ -4,6 +4,7 @@ import os
 from typing import Any
 
 Record = dict[str, Any]  # a run's run.json
+DATABASE = "mlflow.db"  # in outputs/
 PATIENCE = 5  # seconds for which a tracking server may be silent
 
 # MLflow reads these as it is imported, and the processes that we start inherit them.

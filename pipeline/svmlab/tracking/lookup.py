@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from svmlab.errors import UserError
+from svmlab.tracking import DATABASE
+from svmlab.tracking.server import tracking_uri
 
 if TYPE_CHECKING:
     from mlflow.entities import Run
@@ -32,6 +34,10 @@ def find_run(outputs: Path, typed: str) -> Iterator[Found]:
         return
     if not re.fullmatch(r"[0-9a-fA-F]{1,32}", typed):
         raise UserError(f"{typed!r} is neither a run's id nor its folder; `svmlab ui` lists ids.")
+    if not tracking_uri() and not (outputs / DATABASE).exists():
+        raise UserError(
+            f"There are no runs in {outputs}; go to the project, or give a run's folder."
+        )
     from mlflow.artifacts import download_artifacts  # slow to import, and a path does without
 
     from svmlab.tracking.store import Store, explained

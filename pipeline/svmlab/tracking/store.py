@@ -20,7 +20,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from svmlab.errors import UserError, try_again
 from svmlab.stages.fingerprints import digest
-from svmlab.tracking import server
+from svmlab.tracking import DATABASE, server
 from svmlab.tracking.liveness import close_dead
 
 # It logs a traceback for each fault of the database, which it then raises as well.
@@ -47,7 +47,7 @@ class Store:
     def __init__(self, outputs: Path) -> None:
         self.outputs = outputs
         self.artifacts = outputs / "artifacts"
-        database = outputs / "mlflow.db"
+        database = outputs / DATABASE
         self.is_local = not server.tracking_uri()
         self.uri = server.tracking_uri() or _sqlite_uri(database)
         # Processes that open a new store together would crash in its migration.
