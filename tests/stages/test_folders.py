@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 
 from svmlab.errors import UserError
@@ -22,6 +24,27 @@ def test_an_interrupted_write_leaves_the_earlier_result(folder):
     assert is_whole(folder)
     assert (folder / "value").read_text() == "first"
     assert list(folder.parent.iterdir()) == [folder]
+
+
+def test_a_reader_never_finds_a_recomputed_result_missing(folder):
+    def recompute():
+        for _ in range(50):
+            with writing(folder) as out:
+                (out / "value").write_text("second")
+
+    with ThreadPoolExecutor(1) as thread:
+        writer = thread.submit(recompute)
+        while not writer.done():
+            assert (folder / "value").read_text() in ("first", "second")
+    writer.result()
+    assert is_whole(folder)
+    assert (folder / "value").read_text() == "second"
+
+
+def test_a_result_with_other_files_leaves_none_of_the_earlier_ones(folder):
+    with writing(folder) as out:
+        (out / "failure").write_text("none")
+    assert sorted(path.name for path in folder.iterdir()) == ["failure", MANIFEST]
 
 
 @pytest.mark.parametrize(

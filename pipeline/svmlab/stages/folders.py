@@ -60,11 +60,20 @@ def writing(folder: Path) -> Iterator[Path]:
     draft.mkdir(parents=True)
     try:
         yield draft
-        seal(draft, (path for path in draft.rglob("*") if path.is_file()))
-        shutil.rmtree(folder, ignore_errors=True)
-        draft.rename(folder)
+        seal(draft, (draft / name for name in _names(draft)))
+        if _names(folder) == _names(draft):
+            # Another command may be reading it, and must never find a file missing.
+            for name in sorted(_names(draft), key=lambda name: name == Path(MANIFEST)):
+                (draft / name).replace(folder / name)
+        else:
+            shutil.rmtree(folder, ignore_errors=True)
+            draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
+
+
+def _names(folder: Path) -> set[Path]:
+    return {path.relative_to(folder) for path in folder.rglob("*") if path.is_file()}
 
 
 def _sha256(path: Path) -> str:
