@@ -17,11 +17,13 @@ def test_the_ui_serves_this_projects_runs_on_loopback_until_it_is_stopped(worksp
             with build_opener(ProxyHandler({})).open(plot) as response:
                 assert response.read().startswith(b"\x89PNG")
             servers = psutil.Process(ui.pid).children(recursive=True)
+            arguments = [word for server in servers for word in server.cmdline()]
             hosts = {c.laddr.ip for p in servers for c in p.net_connections() if not c.raddr}
         finally:
             ui.terminate()
     assert page.startswith(f"/experiments/{run.info.experiment_id}/runs")
     assert hosts == {"127.0.0.1"}
+    assert not [word for word in arguments if "sqlite:" in word]  # a URI may hold a password
     assert ui.returncode == 0
     assert not [server for server in servers if server.is_running()]
 

@@ -60,6 +60,8 @@ def test_results_outlast_a_server_that_is_down_and_are_logged_later(
     assert first.out.startswith(f"Note: {silence}")  # ahead of the work
 
     with serving(make_workspace().root, port, wait_until) as send:
+        address = workspace.svmlab("ui", "--no-browser").out
+        assert address.startswith(f"The runs are at http://127.0.0.1:{port}/#")
         midway = start(workspace.root, *quick, hold_at=UPLOADING)
         assert [run.info.status for run in workspace.mlflow_runs()] == ["RUNNING"]
         copy = shutil.copytree(workspace.root, workspace.root.with_name("copy"))

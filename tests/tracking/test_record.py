@@ -14,7 +14,8 @@ def recorded(make_workspace):
     place.commit()
     place.edit("conf/config.yaml", "C: 1.0", "C: 2.0")
     (place.root / "conf" / "experiment" / "mine.yaml").write_text("# @package _global_\nseed: 7\n")
-    (place.root / "diary.txt").write_text(SECRET)
+    for name in ("diary.txt", "conf/.env"):
+        (place.root / name).write_text(SECRET)
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MLFLOW_TRACKING_PASSWORD", SECRET)
         return place, place.run("dataset=moons", "reference=none")

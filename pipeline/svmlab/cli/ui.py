@@ -13,6 +13,7 @@ from contextlib import contextmanager, suppress
 from svmlab.cli.config import compose_config
 from svmlab.errors import UserError
 from svmlab.project import Project
+from svmlab.tracking.server import without_credentials
 from svmlab.tracking.store import Store
 
 HOST = "127.0.0.1"
@@ -41,7 +42,6 @@ def main(arguments: Namespace) -> None:
 @contextmanager
 def _server(store: Store, port: int) -> Iterator[subprocess.Popen]:
     options = {
-        "backend-store-uri": store.uri,
         "default-artifact-root": store.artifacts.as_uri(),
         "host": HOST,
         "port": port,
@@ -53,6 +53,7 @@ def _server(store: Store, port: int) -> Iterator[subprocess.Popen]:
     # Its job runner is for GenAI features, and would start many more processes.
     environment = {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false", "PYTHONWARNINGS": "ignore"}
     environment |= os.environ
+    environment["MLFLOW_BACKEND_STORE_URI"] = store.uri  # `ps` would show a password in an option
     server = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     try:
         yield server
@@ -74,6 +75,6 @@ def _is_listening(port: int) -> bool:
 
 
 def _open(address: str, arguments: Namespace) -> None:
-    print(f"The runs are at {address}", flush=True)
+    print(f"The runs are at {without_credentials(address)}", flush=True)
     if not arguments.no_browser:
         webbrowser.open(address)

@@ -36,8 +36,9 @@ def git_state(root: Path) -> Git:
     diff = ("diff", "--no-ext-diff", "--no-color")
     new = _git(root, "ls-files", "-z", "--others", "--exclude-standard", "--", *paths)
     patches = [_git(root, *diff, "HEAD", "--", *paths)]
-    for name in new.split(b"\0")[:-1]:
-        patches.append(_git(root, *diff, "--no-index", "--", os.devnull, os.fsdecode(name)))
+    for name in map(os.fsdecode, new.split(b"\0")):
+        if name.endswith((".py", ".yaml")):  # not a key or a .env that was left there
+            patches.append(_git(root, *diff, "--no-index", "--", os.devnull, name))
     return Git(commit, b"".join(patches))
 
 
