@@ -54,6 +54,10 @@ def test_a_failed_job_has_its_reason_and_the_others_go_on(grid):
     assert outcome.err.splitlines()[-1] == "Error: 2 of 8 jobs failed; the reasons are above."
 
 
+def test_what_was_read_is_printed_once(grid):
+    assert grid[1].out.count("moons: 80 rows (60 to train, 20 to test)") == 1
+
+
 def test_the_ranking_is_by_the_mean_cross_validated_accuracy_over_seeds(grid):
     _, outcome, logged = grid
     expected = []

@@ -11,6 +11,7 @@ from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
 from omegaconf import DictConfig
 
+from svmlab import data
 from svmlab.cli import terminal
 from svmlab.cli.sweep import summary
 from svmlab.cli.sweep.composer import Composer
@@ -40,6 +41,7 @@ class Sweep:
         self._batch_limit, self._until_the_end = batch_limit, until_the_end
         self._folder = Path(config.hydra.sweep.dir).resolve()
         self._jobs: dict[Overrides, Job] = {}
+        self._described: set[str] = set()
         self._parent: Parent | None = None
         self._store_fault: UserError | None = None
         composer: Any = Composer(context.config_loader)
@@ -91,7 +93,8 @@ class Sweep:
         job = self._jobs[overrides]
         folder = Path(news["folder"]) if "folder" in news else None
         if folder:
-            job.take(read_record(folder))
+            job.take(record := read_record(folder))
+            self._describe_once(record["data"]["report"])
         else:
             job.failure = news["failure"]
         ended = sum(other.has_ended for other in self._jobs.values())
@@ -99,6 +102,11 @@ class Sweep:
         with self._carrying_on():
             if self._parent:
                 self._parent.log(job, folder)
+
+    def _describe_once(self, report: dict[str, Any]) -> None:
+        if (text := "\n".join(data.describe(report))) not in self._described:
+            self._described.add(text)
+            terminal.say(text)
 
     @contextmanager
     def _carrying_on(self) -> Iterator[None]:
