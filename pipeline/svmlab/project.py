@@ -1,5 +1,6 @@
 """Where a project's settings are read from and its results are written to."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,11 @@ def template() -> Path:
     """The folder with the packaged conf/ and dvc.yaml: inside a wheel, or else the checkout."""
     packaged = PACKAGE / "project"
     return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def located(root: Path, path: str) -> Path:
+    """Path.expanduser would raise on a file named ~old.csv."""
+    return root / os.path.expanduser(path)  # noqa: PTH111
 
 
 @dataclass(frozen=True)

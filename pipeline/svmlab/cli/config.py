@@ -31,6 +31,11 @@ def explained(conf: Path) -> Iterator[None]:
         yield
     except (HydraException, OmegaConfBaseException, yaml.YAMLError) as error:
         raise UserError(_explain(error, conf)) from error
+    except ValueError as error:
+        if not str(error).startswith("Config group override"):  # Hydra has no class for it
+            raise
+        remedy = "write none where it is offered, as in reference=none, or leave the setting out"
+        raise UserError(f"A choice from conf/ is a name, not null or a number; {remedy}.") from None
 
 
 def _explain(error: Exception, conf: Path) -> str:

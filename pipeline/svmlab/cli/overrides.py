@@ -8,6 +8,7 @@ from pathlib import Path
 from hydra.core.override_parser.types import Quote, QuotedString
 
 from svmlab.data import LIST_KEYS, PATH_KEYS, TEXT_KEYS
+from svmlab.project import located
 
 is_override = re.compile(r"~|[^-].*=", re.DOTALL).match
 
@@ -33,7 +34,7 @@ def _protect(override: str, root: Path, sweep: bool) -> str:
     if key in LIST_KEYS:
         return f"{name}={_quote_items(value, sweep)}"
     # os.path, since Path raises on text that is too long to be a name.
-    is_file = key in PATH_KEYS and os.path.isfile(os.path.expanduser(value))  # noqa: PTH111, PTH113
+    is_file = key in PATH_KEYS and os.path.isfile(located(Path.cwd(), value))  # noqa: PTH113
     if not is_file and re.fullmatch(r"""(['"]).*\1""", value):
         return override  # quoted by the user
     values = value.split(",") if sweep and not is_file and value != "," else [value]
@@ -59,4 +60,6 @@ def _quote_each(items: list[str]) -> str:
 
 def _from_root(path: str, root: Path) -> str:
     """A typed path starts at the current folder, and a config's at the project's."""
-    return path if path.startswith("~") else str(Path.cwd().relative_to(root) / path)
+    if located(Path(), path).is_absolute():
+        return path
+    return str(Path.cwd().relative_to(root) / path)

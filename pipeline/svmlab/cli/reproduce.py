@@ -10,7 +10,7 @@ from svmlab import data
 from svmlab.cli import job, terminal
 from svmlab.cli.run import new_name
 from svmlab.errors import UserError
-from svmlab.project import Project
+from svmlab.project import Project, located
 from svmlab.stages.settings import Settings, load_settings
 from svmlab.tracking.lookup import find_run
 from svmlab.tracking.model import MODEL, load_model
@@ -49,8 +49,8 @@ def _settings(folder: Path, moved: dict[str, str], project: Project) -> Settings
     for key, path in moved.items():
         if key not in data.PATH_KEYS or key not in config["dataset"]:
             raise UserError(f"dataset.{key} is not a file of this run; only those can be replaced.")
-        config["dataset"][key] = str(Path(path).expanduser().absolute())
+        config["dataset"][key] = str(located(Path.cwd(), path))
     for key in set(data.PATH_KEYS).intersection(config["dataset"]).difference(moved):
-        if not (file := project.root / Path(config["dataset"][key]).expanduser()).exists():
+        if not (file := located(project.root, config["dataset"][key])).exists():
             raise UserError(f"The run read {file}, which is gone; add dataset.{key}=FILE.")
     return load_settings(config | {"force": True}, project.root)

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from svmlab import data
 from svmlab.errors import UserError
+from svmlab.project import located
 
 SWEEP_FOLDS = 5
 
@@ -85,8 +86,7 @@ class Settings(Section):
     def located_dataset(self) -> dict[str, Any]:
         """The data set's settings with absolute paths."""
         given = {key: str(path) for key in data.PATH_KEYS if (path := self.dataset.get(key))}
-        located = {key: str(self.root / Path(path).expanduser()) for key, path in given.items()}
-        return self.dataset | located
+        return self.dataset | {key: str(located(self.root, path)) for key, path in given.items()}
 
     def used(self) -> dict[str, Any]:
         """The settings that bear on the results. Runs for which these are equal are the same."""

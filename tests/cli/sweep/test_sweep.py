@@ -102,6 +102,9 @@ def test_the_printed_command_reruns_the_winner(grid):
         (["kernel=rbf,rfb"], "kernel=rfb is unknown"),
         (["c=1,2"], "did you mean C?"),
         (["tracking.experiment=a,b"], "one experiment"),
+        (["C=range(1,1)"], "has no jobs"),
+        (["C=1,2", "reference=null"], "as in reference=none"),
+        (["C=1,2", "dataset=file", "dataset.path=~old.csv"], "there is no file"),
     ],
 )
 def test_one_bad_job_stops_the_sweep_before_any_work(workspace, overrides, message):

@@ -54,6 +54,8 @@ class Sweep:
 
     def run(self, batch: Sequence[Sequence[str]]) -> list[float | None]:
         """A grid is one batch. An optimiser sends many, and reads their scores."""
+        if not batch and not self._jobs:
+            raise UserError("The sweep has no jobs; give each swept setting at least one value.")
         unseen = [key for key in dict.fromkeys(map(tuple, batch)) if key not in self._jobs]
         jobs = [plan(key, self._config, self._composer, self._project) for key in unseen]
         self._jobs |= {job.overrides: job for job in jobs}
