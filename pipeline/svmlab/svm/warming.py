@@ -31,6 +31,8 @@ def _exercise(solver: str, linear: bool, is_sparse: bool, many_classes: bool) ->
     SVC(kernel=kernel, solver=solver, max_iter=2).fit(X[:9], y[:9])
     if many_classes:
         SVC(kernel=kernel).fit(X[:3], [0, 1, 2])
+    if solver == "linear":  # enough rows for its interior-point method
+        SVC(kernel=kernel, max_iter=2).fit(X.repeat(5, axis=0), y.repeat(5))
     if linear and is_sparse:
         SVC(kernel=kernel, max_iter=1).fit(sparse.eye_array(4, 10_000, format="csr"), y[:4])
     newton.improve(np.eye(3), np.zeros(3), np.arange(3.0), -np.ones(3), np.ones(3))

@@ -28,13 +28,13 @@ def solve(problem: Problem, control: Control) -> Array:
         return Ascent(problem, control).run(_wide_start(problem, gram, control))
 
     if problem.start is not None or n_rows < max(2000, 100 * n_features):
-        ascent = Ascent(problem, control, most_work=interior.cost(n_near, n_features) / 2)
+        ascent = Ascent(problem, control, most_work=8e6 + interior.cost(n_near, n_features) / 6)
         coef = ascent.run(problem.start)
         if control.exhausted or problem.referee.certify(coef).violation <= control.tol:
             return coef
     with serial_blas():
         method = _NearMargin(gram, control, problem.rows, problem.signs, problem.limits)
-        return cross_over(problem, control, *method.solve(gap=1e-10)[:2], rank=n_features + 1)
+        return cross_over(problem, control, *method.solve(gap=1e-9)[:2], rank=n_features + 1)
 
 
 def _wide_start(problem: Problem, gram: LinearGram, control: Control) -> Array | None:
@@ -53,7 +53,7 @@ def _wide_start(problem: Problem, gram: LinearGram, control: Control) -> Array |
 
 def _band_size(n_rows: int, n_features: int) -> int:
     """A sample this large places the margin well enough that as many rows are left in doubt."""
-    return int(max(1000, n_rows ** (2 / 3) * n_features**0.5))
+    return int(max(1000, 1.2 * n_rows ** (2 / 3) * n_features**0.5))
 
 
 class _NearMargin:
@@ -73,22 +73,30 @@ class _NearMargin:
         """Return the multipliers, each row's margin less 1, and (w, b) for the centred rows."""
         n_rows = len(self.rows)
         band = _band_size(n_rows, self.gram.data.width)
-        near, slack = np.ones(n_rows, bool), np.zeros(n_rows)
+        near, slack, v = np.ones(n_rows, bool), np.zeros(n_rows), None
         if 3 * band < n_rows:
-            slack = self._slack(self._sample(band).solve(gap=1e-3)[2])
+            v = self._sample(band).solve(gap=0.03)[2]
+            slack = self._slack(v)
             near = _nearest(slack, band)
         while True:
             inside = ~near & (slack < 0)
-            multipliers, v = self._solve_reduced(near, inside, gap)
-            latest = self._slack(v)
-            wrong = ~near & np.where(inside, latest > 1e-9, latest < -1e-9)
+            groups = [np.flatnonzero(inside & (self.signs == sign)) for sign in (1, -1)]
+            groups = [group for group in groups if len(group)]
+            method = interior.InteriorPoint(*self._reduced(near, groups), guess=v)
+            # Misplaced rows show long before the solution is fine.
+            for aim in sorted({max(gap, 1e-3), gap}, reverse=True):
+                method.advance(aim, self._go_on)
+                latest = self._slack(method.v)
+                wrong = ~near & np.where(inside, latest > 1e-9, latest < -1e-9)
+                if wrong.any():
+                    break
             if self.control.exhausted or not wrong.any():
-                return multipliers, latest, v
+                return self._expanded(method.multipliers, near, groups), latest, method.v
             if wrong.sum() > band / 4:  # the band was too narrow for this solution to mean much
                 band *= 2
                 near |= _nearest(slack, band)
             else:
-                near |= wrong | _nearest(latest, band // 4)
+                near, v = near | wrong | _nearest(latest, band // 4), method.v
 
     def _sample(self, size: int) -> "_NearMargin":
         """Rows drawn by weight from each class, with bounds that stand in for all the others."""
@@ -104,29 +112,23 @@ class _NearMargin:
         intercept = v[-1] if data.is_sparse else v[-1] - data.centre @ v[:-1]
         return self.signs * (project(data, self.rows, v[None, :-1].copy())[0] + intercept) - 1
 
-    def _solve_reduced(self, near: Array, inside: Array, gap: float) -> tuple[Array, Array]:
-        data, kept = self.gram.data, np.flatnonzero(near)
-        X = self.gram.X[self.rows[kept]]
-        parts = [
-            (
-                X.toarray() if data.is_sparse else X - data.centre,
-                self.signs[kept],
-                self.bounds[kept],
-            )
-        ]
-        groups = [np.flatnonzero(inside & (self.signs == sign)) for sign in (1, -1)]
-        groups = [group for group in groups if len(group)]
+    def _reduced(self, near: Array, groups: list[Array]) -> list[Array]:
+        """The centred rows, signs and bounds: of the near rows, then of each group as one row."""
+        data, X = self.gram.data, self.gram.X[self.rows[near]]
+        X = X.toarray() if data.is_sparse else X - data.centre
+        parts = [(X, self.signs[near], self.bounds[near])]
         for group in groups:
             bound = self.bounds[group].sum()
             mean = combine(data, self.rows[group], self.bounds[group] / bound)
             parts.append((mean[None], self.signs[group[:1]], np.array([bound])))
-        X, signs, bounds = map(np.concatenate, zip(*parts, strict=True))
-        a, v = interior.interior_point(X, signs, bounds, gap, self._go_on)
-        multipliers = np.zeros(len(self.rows))
-        multipliers[kept] = a[: len(kept)]
-        for k, group in enumerate(groups, start=len(kept)):
-            multipliers[group] = self.bounds[group] * (a[k] / bounds[k])
-        return multipliers, v
+        return [np.concatenate(part) for part in zip(*parts, strict=True)]
+
+    def _expanded(self, reduced: Array, near: Array, groups: list[Array]) -> Array:
+        multipliers, n_near = np.zeros(len(self.rows)), len(reduced) - len(groups)
+        multipliers[near] = reduced[:n_near]
+        for group, total in zip(groups, reduced[n_near:], strict=True):
+            multipliers[group] = self.bounds[group] * (total / self.bounds[group].sum())
+        return multipliers
 
     def _go_on(self, objective: float, gap: float) -> bool:
         self.gram.team.check()
