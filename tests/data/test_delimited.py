@@ -115,7 +115,7 @@ def test_the_target_tells_the_header_from_a_title_as_wide(load):
 
 def test_decimal_commas_between_commas_are_refused(refusal):
     assert "quote decimal commas" in refusal("a,b,c,y\n" + NUMERIC.replace(".", ","))
-    assert "4 fields where the table has 3" in refusal("a,b,y\n" + "1,5,7,0\n1,25,8,1\n")
+    assert "quote decimal commas" in refusal("a,b,y\n" + "1,5,7,0\n1,25,8,1\n")
 
 
 def test_rows_to_skip_and_the_separator_can_be_given(load):
@@ -191,3 +191,8 @@ def test_whatever_the_csv_module_writes_is_read_back(values, word, delimiter, qu
     split = load(path, keep="value", decimal="point")
     assert split.X_train["value"].tolist() == values
     assert split.X_train["word"].tolist() == [" ".join(row[1].split()) for row in rows]
+
+
+def test_one_column_of_unquoted_decimal_commas_is_not_taken_for_row_names(refusal):
+    rows = "".join(f"{a},{n},{n % 7}5,{int(a > 0)}\n" for n, (a, _, _) in enumerate(NUMBERS))
+    assert "quote decimal commas" in refusal(f"size,price,label\n{rows}")

@@ -38,7 +38,8 @@ class _Reader:
         self.dialect = _dialect(file)
         records = _records(file.head, self.dialect)
         head = [(row, records.line_num) for row in records]
-        layout = find_layout([row for row, _ in head], file.name, file.options)
+        commas = self.dialect["delimiter"] == ","
+        layout = find_layout([row for row, _ in head], file.name, file.options, commas)
         self.width = len(layout.header) if layout.header else layout.width
         check_shape(file.name, 1, self.width)
         self.first_rows = [row for row, _ in head[layout.start :]]

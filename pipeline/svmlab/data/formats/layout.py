@@ -24,7 +24,7 @@ class Layout:
     notes: list[str]
 
 
-def find_layout(rows: Sequence[Row], source: str, options: Options) -> Layout:
+def find_layout(rows: Sequence[Row], source: str, options: Options, commas: bool = False) -> Layout:
     places = [i for i in range(options.skip_rows or 0, len(rows)) if _filled(rows[i])]
     if not places:
         return Layout(None, len(rows), 1, [])
@@ -34,6 +34,11 @@ def find_layout(rows: Sequence[Row], source: str, options: Options) -> Layout:
     top, body = rows[titles], rows[titles + 1 :]
     notes = [f"Skipped {counted(titles, 'row')} above the table in {source}."] if titles else []
     if _is_header(top, body, source, options):
+        if commas and len(top) == width - 1 and _may_be_split_numbers(body, width):
+            raise UserError(
+                f"{source} has {width} fields in its rows under {len(top)} names; quote decimal "
+                "commas or, if the first field is a row name, give it a name in the header"
+            )
         return Layout(_fit_header(top, body, width), places[titles] + 1, width, notes)
     if titles and options.header is None and _is_short_header(rows[titles - 1], width):
         raise UserError(
@@ -85,6 +90,15 @@ def _has_known_numbers(row: Row, options: Options) -> bool:
 
 def _is_short_header(row: Row, width: int) -> bool:
     return max(2, width / 2) <= _filled(row) == len(row) < width and not row[0].startswith("#")
+
+
+def _may_be_split_numbers(body: Sequence[Row], width: int) -> bool:
+    """Whether two neighbouring columns could be the halves of numbers such as 3,50."""
+    full = [row for row in body if len(row) == width]
+    digits = [
+        all(cell.lstrip(" -").isdecimal() for cell in cells) for cells in zip(*full, strict=True)
+    ]
+    return any(map(all, pairwise(digits))) and any(row[-1].strip() for row in full)
 
 
 def _recurs_below(rows: Sequence[Row]) -> bool:
