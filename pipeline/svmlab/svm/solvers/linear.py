@@ -82,7 +82,8 @@ class _NearMargin:
             inside = ~near & (slack < 0)
             groups = [np.flatnonzero(inside & (self.signs == sign)) for sign in (1, -1)]
             groups = [group for group in groups if len(group)]
-            method = interior.InteriorPoint(*self._reduced(near, groups), guess=v)
+            X, signs, bounds = self._reduced(near, groups)
+            method = interior.InteriorPoint(X, signs, bounds, guess=v)
             # Misplaced rows show long before the solution is fine.
             for aim in sorted({max(gap, 1e-3), gap}, reverse=True):
                 method.advance(aim, self._go_on)
