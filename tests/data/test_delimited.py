@@ -161,7 +161,7 @@ def test_a_faulty_row_is_named_as_an_editor_numbers_it(line, message, repeats, r
     [
         ("", "is empty"),
         ("\n \n", "is empty"),
-        (gzip.compress(b""), "is empty"),
+        (gzip.compress(b"", mtime=0), "is empty"),
         ("a,b,c\n", "no rows"),
         ("a\n1\n2\n", "only one column"),
         (gzip.compress(NUMERIC.encode())[:-40], "cannot be read"),
