@@ -164,7 +164,7 @@ def test_a_faulty_row_is_named_as_an_editor_numbers_it(line, message, repeats, r
         (gzip.compress(b"", mtime=0), "is empty"),
         ("a,b,c\n", "no rows"),
         ("a\n1\n2\n", "only one column"),
-        (gzip.compress(NUMERIC.encode())[:-40], "cannot be read"),
+        (gzip.compress(NUMERIC.encode(), mtime=0)[:-40], "cannot be read"),
         (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "is not CSV"),
     ],
 )

@@ -8,7 +8,7 @@ from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.steps.coordinates import Schedule, ascend
 from svmlab.svm.solvers.steps.matrix import whole_matrix
 
-_MOST_WORK, _FEWEST_PASSES = 1e10, 1000
+_MOST_WORK, _FEWEST_PASSES = 3e10, 1000
 
 
 def solve(
