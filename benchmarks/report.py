@@ -29,7 +29,10 @@ def _ratio(record: Record, peers: Iterable[str], figure: str) -> tuple[float, bo
 
 
 def _times(value: float, bound: bool = False) -> str:
-    return f"{'over ' * bound}{value:,.{int(value < 10)}f}x"
+    digits = int(value < 10)
+    if bound:  # a lower bound must not be rounded up
+        return f"over {np.floor(value * 10**digits) / 10**digits:,.{digits}f}x"
+    return f"{value:,.{digits}f}x"
 
 
 def _mean(records: list[Record], peers: Iterable[str], figure: str) -> str:
