@@ -85,4 +85,6 @@ def test_showing_without_a_screen_says_so_in_one_line(tmp_path, variables):
 @pytest.mark.skipif(not shutil.which("xvfb-run"), reason="needs xvfb-run")
 def test_showing_opens_a_window_for_each_figure(tmp_path):
     pytest.importorskip("tkinter")
-    assert set(run_script(tmp_path, "xvfb-run", "-a")) == {"svmlab: first one", "svmlab: second"}
+    # By default Xvfb restarts when Matplotlib's probe disconnects, and Tk may find it gone.
+    screen = "xvfb-run", "-a", "-s", "-noreset -screen 0 1280x1024x24"
+    assert set(run_script(tmp_path, *screen)) == {"svmlab: first one", "svmlab: second"}
