@@ -30,6 +30,7 @@ class Job:
     reason: str = ""
     solver: str | None = None
     converged: bool = True
+    notes: Sequence[str] = ()
     reused: bool = False
     failure: str = ""
     run_id: str = ""
@@ -40,6 +41,7 @@ class Job:
             record[k] for k in ("verdict", "reason", "solver")
         )
         self.converged, self.reused = record["converged"], "fit_custom" in record["reused"]
+        self.notes = record["notes"]
 
     @property
     def name(self) -> str:

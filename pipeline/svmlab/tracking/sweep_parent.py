@@ -137,6 +137,7 @@ def _recall(job: Job, child: Run) -> None:
     job.metrics = {k: v for k, v in child.data.metrics.items() if not k.startswith("convergence/")}
     job.verdict, job.reason = tags["verdict"], tags["verdict_reason"]
     job.solver, job.converged = tags["solver_used"], tags["converged"] == "true"
+    job.notes = tags.get("notes", "").splitlines()
     job.reused, job.run_id = True, child.info.run_id
 
 

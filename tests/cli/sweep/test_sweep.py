@@ -184,6 +184,13 @@ def test_a_disagreement_is_pointed_out_and_test_rows_never_rank(workspace):
     assert "Best:" not in outcome.out
 
 
+def test_the_jobs_notes_are_printed_once_and_again_in_a_repeat(workspace):
+    command = ("run", "-m", *QUICK, "search=grid", "search.Cs=[0.001,1]", "search.gammas=[1]")
+    for _ in range(2):
+        outcome = workspace.svmlab(*command, "seed=0,1")
+        assert outcome.out.count("Note:    every job: The best C, 1, is on the grid's edge") == 1
+
+
 def test_another_sweeper_gets_each_score_and_one_parent(workspace, sweeps, tmp_path):
     plugin = tmp_path / "hydra_plugins" / "climber.py"
     plugin.parent.mkdir()

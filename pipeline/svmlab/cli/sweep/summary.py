@@ -111,6 +111,11 @@ def _remarks(jobs: Sequence[Job]) -> str:
 def _warnings(jobs: Sequence[Job]) -> list[str]:
     lines = [f"Failed:  {job.name}: {job.failure}" for job in jobs if job.failure]
     lines += [f"Check:   {job.name}: {job.doubt}" for job in jobs if job.doubt]
+    for note in dict.fromkeys(note for job in jobs for note in job.notes):
+        names = [job.name for job in jobs if note in job.notes]
+        lines.append(
+            f"Note:    {'every job' if len(names) == len(jobs) else '; '.join(names)}: {note}"
+        )
     if any(job.settings.cv == 0 for job in jobs):
         lines.append("Note: jobs with cv=0 are not ranked, since test rows must choose nothing.")
     if any(name.partition(".")[0] in ("dataset", "test_size") for name in jobs[0].swept):
