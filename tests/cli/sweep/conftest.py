@@ -2,11 +2,14 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
 import psutil
 import pytest
+from filelock import FileLock
+
+from svmlab.stages.fingerprints import stage_fingerprints
 
 
 @dataclass
@@ -33,6 +36,34 @@ def sweeps():
         return found
 
     return find
+
+
+@pytest.fixture
+def hold_job(workspace, make_settings):
+    """The job with these overrides waits for a lock, so a test decides how far the sweep gets."""
+
+    def hold(*overrides):
+        fingerprint = stage_fingerprints(make_settings(*overrides, sweep=True))["fit_custom"]
+        path = workspace.root / "outputs" / "cache" / "fit_custom" / f"{fingerprint[:32]}.lock"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return locks.enter_context(FileLock(path))
+
+    with ExitStack() as locks:
+        yield hold
+
+
+@pytest.fixture
+def jobs_begun(workspace):
+    return lambda: len(list(workspace.root.glob("outputs/sweeps/*/.jobs*/*.json")))
+
+
+@pytest.fixture
+def finished_children(workspace):
+    return lambda: [
+        run
+        for run in workspace.mlflow_runs()
+        if "mlflow.parentRunId" in run.data.tags and run.info.status == "FINISHED"
+    ]
 
 
 @pytest.fixture(scope="session")

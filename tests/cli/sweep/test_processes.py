@@ -9,10 +9,7 @@ import subprocess
 import joblib
 import psutil
 import pytest
-from filelock import FileLock
 from mlflow import MlflowClient
-
-from svmlab.stages.fingerprints import stage_fingerprints
 
 QUICK = ("dataset=moons", "dataset.n_samples=80", "reference=none")
 JOBLIB = ("hydra/launcher=joblib", "hydra.launcher.n_jobs=2")
@@ -20,18 +17,14 @@ BOTH = {"C=1": "FINISHED", "C=2": "FINISHED"}
 
 
 @pytest.fixture
-def second_job_held(workspace, make_settings):
-    """The job C=2 waits for this lock, so a test decides how far the sweep gets."""
-    fingerprint = stage_fingerprints(make_settings(*QUICK, "C=2", sweep=True))["fit_custom"]
-    path = workspace.root / "outputs" / "cache" / "fit_custom" / f"{fingerprint[:32]}.lock"
-    path.parent.mkdir(parents=True)
-    with FileLock(path) as lock:
-        yield lock
+def second_job_held(hold_job):
+    return hold_job(*QUICK, "C=2")
 
 
-def finished_children(workspace):
-    runs = workspace.mlflow_runs()
-    return [r for r in runs if "mlflow.parentRunId" in r.data.tags and r.info.status == "FINISHED"]
+def kill_workers(sweep):
+    for worker in psutil.Process(sweep.pid).children():
+        if "LokyProcess" in " ".join(worker.cmdline()):
+            worker.kill()
 
 
 def is_alive(process):
@@ -58,12 +51,12 @@ def test_joblib_starts_without_a_store_and_shares_the_cores(make_workspace, swee
     ids=["SIGTERM", "SIGINT-joblib", "SIGKILL-joblib"],
 )
 def test_a_stopped_sweep_resumes_where_it_was(
-    workspace, second_job_held, background, wait_for, sweeps, number, launcher
+    workspace, second_job_held, background, wait_for, sweeps, finished_children, number, launcher
 ):
     command = ("run", "-m", *QUICK, "C=1,2")
     options = {"cwd": workspace.root, "stderr": subprocess.PIPE, "start_new_session": True}
     with background("svmlab", *command, *launcher, **options) as sweep:
-        (first,) = wait_for(lambda: finished_children(workspace))
+        (first,) = wait_for(finished_children)
         assert sweeps(workspace.client)[0].parent.info.status == "RUNNING"
         workers = psutil.Process(sweep.pid).children(recursive=True)
         (os.killpg if number == signal.SIGINT else os.kill)(sweep.pid, number)
@@ -83,19 +76,45 @@ def test_a_stopped_sweep_resumes_where_it_was(
 
 
 def test_a_worker_that_dies_fails_its_job_alone(
-    workspace, second_job_held, background, wait_for, sweeps
+    workspace, second_job_held, background, wait_for, sweeps, finished_children, jobs_begun
 ):
     command = ("svmlab", "run", "-m", *QUICK, "C=2,1", *JOBLIB)
     with background(*command, cwd=workspace.root, stderr=subprocess.DEVNULL) as sweep:
-        wait_for(lambda: finished_children(workspace))
-        wait_for(lambda: len(list(workspace.root.glob("outputs/sweeps/*/.jobs*/*.json"))) == 2)
-        for worker in psutil.Process(sweep.pid).children():
-            if "LokyProcess" in " ".join(worker.cmdline()):
-                worker.kill()
+        wait_for(finished_children)
+        wait_for(lambda: jobs_begun() == 2)
+        kill_workers(sweep)
         assert sweep.wait(120) == 1
     (logged,) = sweeps(workspace.client)
     assert logged.statuses == {"C=1": "FINISHED", "C=2": "FAILED"}
     assert "process died" in logged.children["C=2"].data.tags["failure"]
+
+
+def test_jobs_that_die_together_are_each_tried_again(
+    workspace, hold_job, background, wait_for, sweeps, jobs_begun
+):
+    locks = [hold_job(*QUICK, C) for C in BOTH]
+    with background("svmlab", "run", "-m", *QUICK, "C=1,2", *JOBLIB, cwd=workspace.root) as sweep:
+        wait_for(lambda: jobs_begun() == 2)
+        kill_workers(sweep)
+        for lock in locks:
+            lock.release()
+        assert sweep.wait(120) == 0
+    assert sweeps(workspace.client)[0].statuses == BOTH
+
+
+def test_the_same_sweep_started_twice_runs_once(
+    workspace, second_job_held, background, wait_for, sweeps, finished_children
+):
+    command = ("svmlab", "run", "-m", *QUICK, "C=1,2")
+    with background(*command, cwd=workspace.root) as first:
+        wait_for(finished_children)
+        with background(*command, cwd=workspace.root, stdout=subprocess.PIPE) as second:
+            assert "waiting for it" in second.stdout.readline()
+            second_job_held.release()
+            assert "2 of 2 jobs are in MLflow already" in second.communicate(timeout=120)[0]
+        assert (first.wait(120), second.returncode) == (0, 0)
+    (logged,) = sweeps(workspace.client)
+    assert logged.statuses == BOTH
 
 
 def test_a_sweep_without_its_server_is_ranked_and_a_repeat_logs_it(

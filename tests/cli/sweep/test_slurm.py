@@ -26,6 +26,7 @@ SlurmUser=root
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+KillWait=1
 SelectType=select/cons_tres
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
@@ -39,8 +40,8 @@ PartitionName=all Nodes=node Default=YES State=UP
 # Without a second address, name resolution fails.
 NETWORK = "ip link set lo up && ip addr add 127.0.0.2/8 dev lo && hostname localhost"
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-SWEEP = ("svmlab", "run", "-m", "dataset=moons", "dataset.n_samples=80", "kernel=linear")
-SWEEP += ("hydra/launcher=submitit_slurm",)
+SMALL = ("dataset=moons", "dataset.n_samples=80", "kernel=linear")
+SWEEP = ("svmlab", "run", "-m", *SMALL, "hydra/launcher=submitit_slurm")
 # Hydra calls it in every worker, just after the job.
 WITNESS = """
 import os, sys
@@ -108,6 +109,19 @@ def test_a_cluster_sweep_logs_to_a_tracking_server(
     assert [logged.parent.info.status, *logged.statuses.values()] == ["FINISHED"] * 2
     assert list(served.glob("served/**/jobs.csv"))
     assert not (workspace.root / "outputs" / "mlflow.db").exists()
+
+
+def test_a_job_that_slurm_kills_fails_alone(
+    workspace, on_cluster, sweeps, background, wait_for, hold_job, finished_children, jobs_begun
+):
+    hold_job(*SMALL, "C=2")
+    with background(*on_cluster, *SWEEP, "C=1,2", cwd=workspace.root, **QUIET) as sweep:
+        wait_for(lambda: finished_children() and jobs_begun() == 2)
+        assert succeeds(*on_cluster, "scancel", "--me")
+        assert sweep.wait(120) == 1
+    (logged,) = sweeps(workspace.client)
+    assert logged.statuses == {"C=1": "FINISHED", "C=2": "FAILED"}
+    assert "Slurm says CANCELLED" in logged.children["C=2"].data.tags["failure"]
 
 
 def test_a_partition_that_does_not_exist_is_one_line(workspace, on_cluster):

@@ -1,12 +1,9 @@
 """Run jobs on Hydra's launcher, hear of each as it ends, and outlast a worker that dies."""
 
-import logging
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from glob import escape, glob
-from pathlib import Path
 
 from hydra.plugins.launcher import Launcher
 from omegaconf import DictConfig
@@ -26,13 +23,16 @@ class Dispatcher:
         mailbox: Mailbox,
         on_end: Callable[[Overrides, dict[str, str]], None],
     ) -> None:
-        self._launcher, self._options = launcher, options
-        self._mailbox, self._on_end = mailbox, on_end
+        self._launcher, self._mailbox, self._on_end = launcher, mailbox, on_end
         self._kind = options._target_.rpartition(".")[2]
         self._launched = 0
         self._waiting: list[Overrides] = []
-        # On a cluster without accounting, it would warn at every look at the queue.
-        logging.getLogger("submitit").setLevel(logging.ERROR)
+        self._await_reason: Callable[[], str] = lambda: ""
+        if self._kind == "SlurmLauncher":
+            from svmlab.cli.sweep import slurm  # it needs the extra
+
+            slurm.watch_for_kills()
+            self._await_reason = lambda: slurm.wait_for_all(options.submitit_folder)
 
     def run(self, jobs: Sequence[Overrides], batch_limit: int | None) -> None:
         size = 1 if self._kind == "BasicLauncher" else max(batch_limit or 0, 0) or len(jobs)
@@ -55,9 +55,7 @@ class Dispatcher:
         except OSError:
             raise
         except Exception as error:
-            if self._kind == "SlurmLauncher":
-                _wait_for_slurm(self._options.submitit_folder)
-            return one_line(error)[:400]
+            return self._await_reason() or one_line(error)[:400]
         return None
 
     def _recover(self, unfinished: list[Overrides], error: str) -> None:
@@ -95,11 +93,3 @@ class Dispatcher:
             if not stop.is_set() and (news := self._mailbox.read(job)):
                 self._waiting.remove(job)
                 self._on_end(job, news)
-
-
-def _wait_for_slurm(folder: str) -> None:
-    """The launcher returns at the first job that was killed, while the others still run."""
-    from submitit import SlurmJob
-
-    for path in glob(f"{escape(folder).replace('%j', '*')}/*_submitted.pkl"):  # noqa: PTH207
-        SlurmJob(folder, Path(path).name.removesuffix("_submitted.pkl")).wait()
