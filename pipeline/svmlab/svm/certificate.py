@@ -33,6 +33,7 @@ class Referee:
         self._spread = gram.spread[rows]
         self._coef, self._scores, self._error = np.zeros((3, len(rows)))
         self._latest: Certificate | None = None
+        self._noise = 0.0
 
     @property
     def gradient(self) -> Array:
@@ -42,22 +43,26 @@ class Referee:
     def resume(self, other: "Referee", factor: float, coef: Array) -> None:
         """Take over another referee's scores. `coef` is `factor` times what that one last saw."""
         self._coef, self._scores = coef.copy(), factor * other._scores
-        self._error = factor * other._error
+        self._error, self._noise = factor * other._error, factor * other._noise
 
-    def certify(self, coef: Array, intercept: float = np.nan) -> Certificate:
-        """Judge the coefficients with this intercept, or with the one that they imply."""
+    def certify(self, coef: Array, intercept: float = np.nan, tol: float = 0) -> Certificate:
+        """Judge the coefficients with this intercept, or with the one that they imply.
+
+        The last scores are updated, unless their rounding could matter beside `tol`.
+        """
         moved = (coef != self._coef).nonzero()[0]
         if self._latest and not len(moved) and np.isnan(intercept):
             return self._latest
         support = coef.nonzero()[0]
         if len(moved):
-            self._update(coef, moved, support)
+            self._update(coef, moved, support, self._noise > max(1e-10, tol / 1000))
         while True:
             *figures, doubtful = judge(
                 coef, self._signs, self._bounds, self._scores, self._error, self._spread, intercept
             )
             if not len(doubtful):
                 self._latest = Certificate(*figures)
+                self._noise = self._latest.noise
                 return self._latest
             self._scores[doubtful] = self._sums(doubtful, support, coef, np.float64)
             self._error[doubtful] = 0
@@ -68,9 +73,8 @@ class Referee:
             self._gram.sums(rows, self._rows[columns], coef[columns], dtype) if len(rows) else rows
         )
 
-    def _update(self, coef: Array, moved: Array, support: Array) -> None:
+    def _update(self, coef: Array, moved: Array, support: Array, noisy: bool) -> None:
         change = coef - self._coef
-        noisy = self._latest is not None and self._latest.noise > 1e-10
         if noisy or len(moved) > 0.7 * len(support):  # start afresh
             change, moved = coef, support
             self._scores[:] = self._error[:] = 0
@@ -79,7 +83,7 @@ class Referee:
             rough = self._error > 0
         self._coef = coef.copy()
 
-        margin = self._gram.float32_margin
+        margin = not self._gram.holds_float64 and self._gram.float32_margin
         if margin and self._gram.sums_cost(len(coef), len(moved)) > _WORTH_SCREENING:
             error = margin * (abs(change[moved]) * self._spread[moved]).sum() * self._spread
             rough &= error < 0.3

@@ -78,7 +78,9 @@ def shared(gram: Gram, n_problems: int, threads: int, memory: float, uses: int =
     if n_problems * uses > 1 and type(gram) is KernelGram:
         # Small problems take longer to ask for kernel values than to compute them.
         small = len(rows) ** 2 * gram.cost < 2e5 * n_problems * uses
-        if (small or (uses > 4 and gram.worth_storing)) and 8 * len(rows) ** 2 < memory:
+        if uses > 4 and not small and gram.room(np.float64) >= len(rows):
+            return StoredGram(gram, rows, np.float64)
+        if small and 8 * len(rows) ** 2 < memory:
             whole = PrecomputedGram(gram.block(rows, np.float64), gram)
             return whole.using(gram.team, memory - 8 * len(rows) ** 2)
         if gram.float32_margin and gram.room(np.float32) >= len(rows):

@@ -35,6 +35,7 @@ class Gram(ABC):
     definite: bool | None = None  # positive semidefinite; None if unknown
     float32_margin: float | None = None  # None where float32 is not on offer
     worth_storing = False
+    holds_float64 = False  # then sums are no quicker in float32
     team: Team
     memory: float  # the bytes that a solver may spend on stored values
 
@@ -169,7 +170,7 @@ class PrecomputedGram(Gram):
 
 
 class StoredGram(Gram):
-    """`source`, with its values among some of the rows stored in one precision."""
+    """`source`, with its values among some of the rows stored, and read where that is quicker."""
 
     def __init__(self, source: Gram, rows: Array, dtype: type) -> None:
         self._source, self._K = source, source.block(rows, dtype)
@@ -179,20 +180,28 @@ class StoredGram(Gram):
         self.cost, self.definite = source.cost, source.definite
         self.float32_margin, self.team = source.float32_margin, source.team
         self.memory = source.memory - self._K.nbytes
+        self.holds_float64 = dtype is np.float64
 
     def using(self, team: Team, memory: float) -> Self:
         gram = super().using(team, memory)
         gram._source = self._source.using(team, memory)
         return gram
 
+    def _reading_wins(self, dtype: Any, n_values: int, computed: float, copying: int = 0) -> bool:
+        """For `n_values` of each stored row: `copying` cycles each, or to compute this share."""
+        size = np.dtype(dtype).itemsize
+        fetching = min(self._K.strides[0], 64 * n_values) / 10  # lines of 64 bytes, 10 a cycle
+        computing = computed * n_values * self.cost * (1 if size == 4 else 2.5)
+        return size <= self._K.itemsize and fetching + copying * n_values < computing
+
     def _fill(self, rows: Array, block: Array) -> None:
         places = self._place[rows]
-        if block.dtype != self._K.dtype or places.min() < 0:
+        if not self._reading_wins(block.dtype, len(rows), 0.5, copying=2) or places.min() < 0:
             return self._source._fill(rows, block)
         return stored.copy_block(self._K, places, places, block)
 
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
-        if dtype != self._K.dtype:
+        if not self._reading_wins(dtype, len(rows), 1):
             return self._source.sums(rows, columns, weights, dtype)
         across, down = self._place[rows], self._place[columns]
         inside, known = across >= 0, down >= 0

@@ -11,7 +11,7 @@ from svmlab.svm.compute import stored
 from svmlab.svm.control import watching
 from svmlab.svm.estimator import SVC
 from svmlab.svm.parameters import check
-from svmlab.svm.solvers.steps import newton, working_set
+from svmlab.svm.solvers.steps import pivoting, working_set
 
 
 def warm_up(model: SVC, X: Any, y: Any = None) -> None:
@@ -35,7 +35,7 @@ def _exercise(solver: str, linear: bool, is_sparse: bool, many_classes: bool) ->
         SVC(kernel=kernel, max_iter=2).fit(X.repeat(5, axis=0), y.repeat(5))
     if linear and is_sparse:
         SVC(kernel=kernel, max_iter=1).fit(sparse.eye_array(4, 10_000, format="csr"), y[:4])
-    newton.improve(np.eye(3), np.zeros(3), np.arange(3.0), -np.ones(3), np.ones(3))
+    pivoting.improve(np.eye(1), np.zeros((4, 1)), 0)
     working_set.live_rows(np.zeros((4, 1)), 0.0, 0.0)
     first = np.arange(1)
     for K in np.ones((1, 1), np.float32), np.ones((1, 1)):

@@ -20,7 +20,7 @@ def copy_block(K: Array, columns: Array, rows: Array, block: Array) -> None:
 def weighted_sums(K: Array, columns: Array, rows: Array, weights: Array) -> Array:
     """weights @ K[columns][:, rows], rounded just as `tiles.evaluate` rounds it."""
     total, partial = np.zeros(len(rows)), np.zeros(K.shape[1], K.dtype)
-    most = 6 * len(rows) > len(partial)  # then whole rows, in vectors, beat picking values
+    most = 24 * len(rows) > K.strides[0]  # then whole rows, in vectors, beat picking values
     for j in range(len(columns)):
         column, weight = unsigned(columns[j]), K.dtype.type(weights[j])
         if most:

@@ -13,8 +13,9 @@ from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.steps import head_start
-from svmlab.svm.solvers.steps.active import ActiveSet, Start
-from svmlab.svm.solvers.steps.pacing import NewtonPace, Watchdog
+from svmlab.svm.solvers.steps.active import ActiveSet, Start, Step
+from svmlab.svm.solvers.steps.newton import Newton, outweighs_referee
+from svmlab.svm.solvers.steps.watchdog import Watchdog
 
 _SAMPLE_TOL = 0.1
 _MOST_SETBACKS = 6  # rounds that rounding kept from making headway
@@ -40,7 +41,8 @@ class Ascent:
         n_rows, gram = len(problem.rows), problem.gram
         rough = gram.float32_margin and n_rows > 128 and not finishing
         self._dtype: type = np.float32 if rough else np.float64
-        self._pace, self._watchdog = NewtonPace(finishing), Watchdog(n_rows**2 * gram.cost)
+        self._newton = Newton(control.tol, at_once=finishing)
+        self._watchdog = Watchdog(n_rows**2 * gram.cost)
         self._blurred = False  # whether rounding mattered in the last round
 
     def run(self, start: Array | None) -> Array:
@@ -49,7 +51,7 @@ class Ascent:
         setbacks, least = 0, np.inf
         while True:
             problem.check_separable(coef)
-            certificate = problem.referee.certify(coef)
+            certificate = problem.referee.certify(coef, tol=tol)
             if certificate.violation <= tol or self._stopped() or setbacks > _MOST_SETBACKS:
                 return coef
             if (
@@ -58,7 +60,7 @@ class Ascent:
                 setbacks, self._dtype = setbacks + 1, np.float64
             least, self._objective = min(least, certificate.violation), certificate.objective
             aim = tol - certificate.noise if certificate.noise < tol else certificate.noise / 10
-            self._round(Start(coef, problem.referee.gradient, None), aim)
+            self._round(Start(coef, problem.referee.gradient, None), aim, refereed=True)
 
     def _stopped(self) -> bool:
         return self._watchdog.stalled or self._work >= self._most_work or self._control.exhausted
@@ -91,31 +93,30 @@ class Ascent:
             return coef, intercept  # the sample's is still the better classifier
         return start.coef, active.intercept
 
-    def _round(self, start: Start, tol: float) -> ActiveSet:
-        """Improve the start's coefficients in place."""
-        problem, control = self._problem, self._control
+    def _round(self, start: Start, tol: float, refereed: bool = False) -> ActiveSet:
+        """Improve the start's coefficients in place. `refereed`: its gradient is the referee's."""
+        problem, control, newton = self._problem, self._control, self._newton
         active = ActiveSet(problem, self._gram, start, self._dtype)
-        control.report(self._objective, max(active.violation, 0.0))
-        stuck = active.violation <= 0
+        self._observe(max(active.violation, 0.0))
+        stuck, fresh = active.violation <= 0, True
         while not stuck:
+            # A dear step would be wasted on rows that were set aside too soon.
+            if newton.is_due and refereed and outweighs_referee(active, len(problem.rows)):
+                if fresh:
+                    self._count(newton.step(active, follow=False))
+                break
             if control.shrinking:
-                active.shrink()
-            if self._pace.is_due(active):
-                step = active.newton_step()
-                self._pace.after_newton(step)
+                active.shrink(wary=fresh and refereed)
+            if newton.is_due:
+                step = newton.step(active, follow=True)
             else:
                 step = active.pair_steps(0.8 * tol, control.allowance(2**62))
-                self._pace.after_pairs(step)
-            if step.trail is not None and len(control.history) < 10:
-                control.sketch(self._objective, step.trail)
-            stuck = not step.iterations
-            control.iterations += step.iterations
-            self._work, self._objective = self._work + step.work, self._objective + step.gain
+                newton.after_pairs(step, active)
+            self._count(step)
+            stuck, fresh = not step.iterations, False
             if active.violation <= max(0.9 * tol, active.drift) or self._stopped():
                 break
-            control.report(self._objective, active.violation)
-            problem.gram.team.check()
-            self._watchdog.observe(self._work, self._objective, active.violation)
+            self._observe(active.violation)
             if problem.hard:
                 problem.check_separable(active.save())
         active.save()
@@ -124,3 +125,14 @@ class Ascent:
         if active.drift > 0.02:
             self._dtype = np.float64
         return active
+
+    def _count(self, step: Step) -> None:
+        if step.trail is not None and len(self._control.history) < 10:
+            self._control.sketch(self._objective, step.trail)
+        self._control.iterations += step.iterations
+        self._work, self._objective = self._work + step.work, self._objective + step.gain
+
+    def _observe(self, violation: float) -> None:
+        self._control.report(self._objective, violation)
+        self._problem.gram.team.check()
+        self._watchdog.observe(self._work, self._objective, violation)

@@ -6,7 +6,8 @@ from svmlab.svm.compute.rows import Array
 from svmlab.svm.control import Control
 from svmlab.svm.problem import Problem
 from svmlab.svm.solvers.smo import Ascent
-from svmlab.svm.solvers.steps import newton
+from svmlab.svm.solvers.steps import pivoting
+from svmlab.svm.solvers.steps.working_set import COEF
 
 
 def cross_over(
@@ -43,8 +44,10 @@ def _thin_out(problem: Problem, control: Control, coef: Array, rank: int) -> Non
         if control.exhausted or len(left) > 2 * size:
             return
         rows = np.concatenate([left, free[first : first + size]])
-        K = problem.gram.block(problem.rows[rows], np.float64)[:, : len(rows)]
+        K = problem.gram.block(problem.rows[rows], np.float64)
         push = 1e-4 * control.tol * rng.uniform(-1, 1, len(rows))
         lower, upper = problem.lower[rows], problem.upper[rows]
-        coef[rows] = newton.improve(K, coef[rows], push, lower, upper)[0]
+        state = np.array([coef[rows], push, lower, upper])
+        pivoting.improve(K, state, np.inf)
+        coef[rows] = state[COEF]
         left = rows[(lower < coef[rows]) & (coef[rows] < upper)]

@@ -1,102 +1,80 @@
-"""Newton's method on the free coefficients, for problems on which pairs of rows only crawl."""
+"""Newton steps on the free rows and those likeliest to join them, and when to take one."""
 
 import numpy as np
 
-from svmlab.svm.compute.compiling import REORDER, compiled, internal
-from svmlab.svm.compute.rows import Array, unsigned
-from svmlab.svm.threads import serial_blas
+from svmlab.svm.compute.rows import Array
+from svmlab.svm.gram import Gram
+from svmlab.svm.solvers.steps import pivoting
+from svmlab.svm.solvers.steps.active import ActiveSet, Step
+from svmlab.svm.solvers.steps.working_set import COEF
+
+# A step holds two such matrices. With more free rows than the first, it takes part of them.
+_MOST_ROWS, _PART_OF_FREE = 3000, 1200
 
 
-def cost(n_free: int) -> float:
-    """Cycles for a step, beyond those for kernel values."""
-    return 4e5 + 30 * n_free**2 + n_free**3 / 20
+class Newton:
+    """It is due when pairs have done a multiple of its work: less often if it gains less."""
+
+    def __init__(self, tol: float, at_once: bool) -> None:
+        self._tol, self.is_due = tol, at_once
+        self._patience, self._pair_rate, self._turns = 1.0, 0.0, 0
+        self._steps, self._work = 0, 0.0
+
+    def after_pairs(self, step: Step, active: ActiveSet) -> None:
+        self._steps, self._work = self._steps + step.iterations, self._work + step.work
+        self._pair_rate, n_free = step.gain / step.work, active.n_free
+        # A step on part of the free rows seldom pays, unless it has just done so.
+        doubtful = n_free > _MOST_ROWS and self._patience >= 1
+        crawl = 30 * n_free if doubtful else 4 * min(n_free, _size(n_free)) + 600
+        self.is_due = (
+            n_free > 2
+            and self._steps > crawl
+            and self._work > self._patience * _cost(active.gram, len(active.rows), n_free)
+        )
+
+    def step(self, active: ActiveSet, follow: bool) -> Step:
+        """Unless it is to `follow`, the active set's gradient is left as it was."""
+        chosen = self._choose(active)
+        K = active.gram.block(active.rows[chosen], np.float64)
+        part = active.state.take(chosen, axis=1)
+        gain, work = pivoting.improve(K, part, max(0.8 * self._tol, active.drift))
+        work += _values_cost(active.gram, len(active.rows), active.n_free)
+        active.move(chosen, part[COEF], follow)
+
+        won = gain / work > self._pair_rate
+        self._patience = max(self._patience / 2, 0.1) if won else self._patience * 2
+        self.is_due, self._steps, self._work, self._turns = False, 0, 0.0, self._turns + 1
+        return Step(1, gain, work)
+
+    def _choose(self, active: ActiveSet) -> Array:
+        coef, gradient, lower, upper = active.state
+        size = _size(active.n_free)
+        if size >= len(coef):
+            return np.arange(len(coef))
+        free = (lower < coef) & (coef < upper)
+        if size < active.n_free:  # a random part spans the stiff directions too
+            return np.random.default_rng(self._turns).choice(free.nonzero()[0], size, replace=False)
+        slope = gradient - gradient[free].sum() / max(active.n_free, 1)
+        slack = np.where(free, -np.inf, np.where(coef == lower, -slope, slope))
+        return np.sort(np.argpartition(slack, size)[:size])
 
 
-def improve(
-    K: Array, coef: Array, gradient: Array, lower: Array, upper: Array
-) -> tuple[Array, float]:
-    """Better coefficients with the same sum, and the objective's gain; 0 if none were found."""
-    # Adding a constant changes nothing while the sum is fixed, and can make K definite. The ridge
-    # turns a direction without curvature into a long step, which a bound then ends.
-    A = K + np.median(K.diagonal())
-    diagonal = A.diagonal().copy()
-    with serial_blas():
-        for ridge in 1e-15, 1e-12:
-            np.fill_diagonal(A, diagonal * (1 + ridge * (10 + len(A))))
-            try:
-                U = np.linalg.cholesky(A, upper=True)
-            except np.linalg.LinAlgError:
-                continue
-            gradient = gradient - gradient.mean()
-            better = _walk(U, coef.copy(), gradient.copy(), lower, upper, 2 * 10**9 // A.size)
-            change = better - coef
-            gain = change @ (gradient - K @ change / 2)
-            if gain > 0:
-                return better, gain
-    return coef, 0.0
+def outweighs_referee(active: ActiveSet, n_rows: int) -> bool:
+    """Whether a step costs more than the true gradient of all `n_rows` rows of the problem."""
+    gram, n_free = active.gram, active.n_free
+    return _cost(gram, 0, n_free) > 2.5 * gram.sums_cost(n_rows, n_free)
 
 
-@compiled(fastmath=REORDER)
-def _walk(U: Array, coef: Array, y: Array, lower: Array, upper: Array, most_bounds: int) -> Array:
-    """Head for the optimum; at each bound on the way, fix that row and head for the new one.
-
-    With A = U'U, the direction is A^-1 (g - b 1), for the b that keeps the sum. The vectors
-    y = U'^-1 g and ones = U'^-1 1 are kept up to date along with U.
-    """
-    n = len(coef)
-    ones, direction, free = np.zeros(n), np.zeros(n), np.zeros(n)
-    for k in range(n):
-        ones[k] = free[k] = 1
-    for k in range(n):
-        y[k], ones[k] = y[k] / U[k, k], ones[k] / U[k, k]
-        y_k, ones_k = y[k], ones[k]
-        for j in range(unsigned(k + 1), unsigned(n)):
-            y[j] -= y_k * U[k, j]
-            ones[j] -= ones_k * U[k, j]
-
-    for n_free in range(n, max(1, n - most_bounds), -1):
-        along, length = 0.0, 0.0
-        for k in range(n):
-            along, length = along + y[k] * ones[k], length + ones[k] * ones[k]
-        total = 0.0
-        for k in range(n - 1, -1, -1):
-            if free[k]:
-                y[k] -= along / length * ones[k]
-                rest = y[k]
-                for j in range(unsigned(k + 1), unsigned(n)):
-                    rest -= U[k, j] * direction[j]
-                direction[k] = rest / U[k, k]
-                total += direction[k]
-
-        step, blocked = 1.0, n
-        for k in range(n):
-            direction[k] -= free[k] * total / n_free  # what rounding left of the sum
-            room = (upper[k] if direction[k] > 0 else lower[k]) - coef[k]
-            if direction[k] != 0 and room / direction[k] < step:
-                step, blocked = room / direction[k], k
-        for k in range(n):
-            limit, move = upper[k] if direction[k] > 0 else lower[k], step * direction[k]
-            reached = k == blocked or abs(limit - coef[k]) < abs(move) * (1 + 1e-12)
-            coef[k] = limit if reached else coef[k] + move
-            y[k] *= 1 - step
-        if blocked == n:
-            break
-        _remove(U, y, ones, free, blocked)
-        direction[blocked] = 0
-    return coef
+def _size(n_free: int) -> int:
+    return _PART_OF_FREE if n_free > _MOST_ROWS else min(2 * n_free + 200, _MOST_ROWS)
 
 
-@internal(fastmath=REORDER)
-def _remove(U: Array, y: Array, ones: Array, free: Array, row: int) -> None:
-    """Take a row out of the factorisation, by rotating it into the free rows below."""
-    n, x = len(y), U[row]
-    for k in range(row + 1, n):
-        if free[k]:
-            u = U[k]
-            radius = np.sqrt(u[k] * u[k] + x[k] * x[k])
-            c, s = u[k] / radius, x[k] / radius
-            for j in range(unsigned(k), unsigned(n)):
-                u[j], x[j] = c * u[j] + s * x[j], c * x[j] - s * u[j]
-            y[k], y[row] = c * y[k] + s * y[row], c * y[row] - s * y[k]
-            ones[k], ones[row] = c * ones[k] + s * ones[row], c * ones[row] - s * ones[k]
-    y[row] = ones[row] = free[row] = 0
+def _cost(gram: Gram, n_rows: int, n_free: int) -> float:
+    """In cycles, with the gradient of `n_rows` rows."""
+    n = min(n_free, _size(n_free))
+    return 100 * n**2 + n**3 / 50 + _values_cost(gram, n_rows, n_free)
+
+
+def _values_cost(gram: Gram, n_rows: int, n_free: int) -> float:
+    size = _size(n_free)
+    return 3e5 + 2.5 * (size**2 * gram.cost / 2 + gram.sums_cost(n_rows, min(n_free, size)))
