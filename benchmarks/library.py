@@ -81,10 +81,14 @@ def search(folder: Path | None) -> list[Row]:
     sets = {"generated, 3,000 x 10": datasets.clusters(3000, 10)}
     if folder:
         sets |= {name: datasets.public(folder, name) for name in ("svmguide1", "spambase")}
+        sets["letter, 3,000 rows"] = datasets.Data(
+            *(part[:3000] for part in datasets.public(folder, "letter"))
+        )
     warm_up(SVC(), None)
     rows, ratios = [], []
     for name, (X, y, *_) in sets.items():
         X = MinMaxScaler((-1, 1)).fit_transform(X)
+        SVCCV(Cs=[1, 2], gammas=[1], cv=2).fit(X, y)  # compiles what only a search needs
         ours, found = best_time(partial(SVCCV().fit, X, y))
         peer = GridSearchCV(svm.SVC(), {"C": found.Cs_, "gamma": found.gammas_}, n_jobs=2)
         theirs = best_time(partial(peer.fit, X, y))[0]

@@ -31,7 +31,9 @@ def assert_same_search(ours, theirs):
     ("problem", "settings", "search"),
     [
         (data(), {}, {}),
-        (data(1500), {}, {"cv": 3}),
+        (data(2100), {}, {"cv": 3}),
+        (data(2100, 60), {}, {"cv": 3}),
+        (data(400, n_classes=7), {}, {}),
         (data(n_classes=4), {}, {"scoring": "f1_macro"}),
         (
             data(700, 150, 3),
@@ -55,6 +57,17 @@ def test_a_linear_kernel_searches_C_alone(solver):
     settings = {"kernel": "linear", "multiclass": "ovr", "tol": 1e-7, "solver": solver}
     ours = SVCCV(Cs=CS, **settings).fit(X, y)
     assert_same_search(ours, GridSearchCV(SVC(**settings), {"C": CS}).fit(X, y))
+
+
+@pytest.mark.parametrize("kernel", ["rbf", "linear", "precomputed", lambda A, B: A @ B.T])
+@pytest.mark.parametrize("multiclass", ["ovo", "ovr"])
+def test_small_problems_score_as_they_do_under_a_limit(kernel, multiclass):
+    # A limit needs watching, so the general solver takes them.
+    X, y = data(150, n_classes=3, shift=3)
+    X = X @ X.T if kernel == "precomputed" else X
+    settings = {"Cs": [0.01, 1, 1, 30], "gammas": GAMMAS, "tol": 1e-7, "multiclass": multiclass}
+    searches = (SVCCV(kernel=kernel, max_iter=n, **settings).fit(X, y) for n in (-1, 10**9))
+    assert_same_search(*searches)
 
 
 def test_takes_weights_groups_and_a_precomputed_kernel():

@@ -35,7 +35,7 @@ class Fitter:
             seed=_seed(settings.random_state),
         )
         self._watcher = watcher.get() or (_print_progress if settings.verbose else None)
-        self._tol, self._n_problems, self._done = settings.tol, n_problems, 0
+        self.tol, self._n_problems, self._done = float(settings.tol), n_problems, 0
 
     def solve(self, problem: Problem) -> tuple[Array, Solution]:
         control = self._control(notify=self._notify if self._watcher else None)
@@ -52,11 +52,11 @@ class Fitter:
     def count_solved(self, count: int) -> None:
         self._done += count
         if count and self._watcher:
-            self._notify(0, self._tol)
+            self._notify(0, self.tol)
 
     def _notify(self, iterations: int, violation: float) -> None:
         assert self._watcher
-        self._watcher(Progress(self._done, self._n_problems, iterations, violation, self._tol))
+        self._watcher(Progress(self._done, self._n_problems, iterations, violation, self.tol))
 
 
 def _seed(random_state: Any) -> int:
@@ -76,10 +76,10 @@ def shared(gram: Gram, n_problems: int, threads: int, memory: float, uses: int =
     """The gram for problems that are each solved `uses` times: stored, if that fits and pays."""
     gram, rows = gram.using(Team(threads), memory), np.arange(len(gram.size))
     if n_problems * uses > 1 and type(gram) is KernelGram:
-        # Small problems take longer to ask for kernel values than to compute them.
-        small = len(rows) ** 2 * gram.cost < 2e5 * n_problems * uses
-        if uses > 4 and not small and gram.room(np.float64) >= len(rows):
+        if uses > 4 and gram.room(np.float64) >= len(rows):
             return StoredGram(gram, rows, np.float64)
+        # Small problems take longer to ask for kernel values than to compute them.
+        small = uses == 1 and len(rows) ** 2 * gram.cost < 2e5 * n_problems
         if small and 8 * len(rows) ** 2 < memory:
             whole = PrecomputedGram(gram.block(rows, np.float64), gram)
             return whole.using(gram.team, memory - 8 * len(rows) ** 2)
@@ -94,6 +94,7 @@ def for_each(
     gram: Gram,
     n_rows: float,
     solver: str,
+    fits_each: int = 1,
 ) -> list[Result]:
     """Run tasks of about `n_rows` rows each: on a thread each, or in turn with all the threads.
 
@@ -108,5 +109,5 @@ def for_each(
     if not side_by_side:
         return [task(gram, item) for item in items]
     # The smallest spend their time in Python, where threads only get in each other's way.
-    team = gram.team if n_rows**2 * gram.cost > 3e5 else Team(1)
+    team = gram.team if fits_each * n_rows**2 * gram.cost > 3e5 else Team(1)
     return team.map(lambda one: partial(task, gram.using(one, 0)), items)

@@ -1,11 +1,10 @@
 """Cross-validation that shares its work.
 
 All folds, classes and values of C use one gram. A fold is a set of weights that are zero for its
-held-out rows. Each solution, scaled by the ratio of the Cs, is the start for the next larger C; its
-scores scale with it, so only the coefficients that then move cost any kernel values.
+held-out rows. One pass over the kernel gives their decision values for all problems and Cs.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from copy import copy
 from inspect import isfunction, signature
 from itertools import product
@@ -17,10 +16,9 @@ from svmlab.svm import inputs, multiclass
 from svmlab.svm.compute.rows import Array
 from svmlab.svm.fitting import Fitter, for_each, shared
 from svmlab.svm.gram import Gram
-from svmlab.svm.problem import Problem
-from svmlab.svm.solution import Solution, one_sided
+from svmlab.svm.path import Path, Tracer
 from svmlab.svm.task import Task
-from svmlab.svm.threads import thread_count
+from svmlab.svm.threads import Team, thread_count
 
 
 class Fold:
@@ -63,66 +61,68 @@ class Search:
         return np.concatenate(scores).transpose(2, 0, 1)[self._given_order]
 
     def _score_batch(self, gammas: list[float], fitter: Fitter) -> Array:
-        model, pairs = self.model, self.model._pairs
+        task, model, pairs, n_Cs = self.task, self.model, self.model._pairs, len(self.Cs)
         threads, memory = thread_count(model.n_jobs), model.cache_size * 2**20 / len(gammas)
-        uses = len(self.folds) * len(self.Cs)
-        grams = [shared(self.task.gram_for(g), len(pairs), threads, memory, uses) for g in gammas]
+        sources = [task.gram_for(gamma).using(Team(threads), 0) for gamma in gammas]
+        uses = len(self.folds) * n_Cs
+        grams = [shared(source, len(pairs), threads, memory, uses) for source in sources]
+        heaviest = max(fold.weights.max() for fold in self.folds)
+        plain = all(task.is_plain(gram, self.Cs[-1] * heaviest) for gram in grams)
+        trace = Tracer(fitter, self.Cs, sources[0].shifts(), plain)
 
-        def path(crew: Gram, item: tuple[Gram, Fold, Array]) -> list[tuple[Solution, Array]]:
+        def path(crew: Gram, item: tuple[Gram, Fold, list[int]]) -> Path:
             gram, fold, pair = item
-            return list(self._path(gram.using(crew.team, crew.memory), fold, pair, fitter))
+            return trace(gram.using(crew.team, crew.memory), *fold.split(*pair), fold.weights)
 
-        # Each path holds decision values for every C, so with many classes go fold by fold.
+        # Each path holds coefficients for every C, so with many classes go fold by fold.
         groups = [self.folds] if len(pairs) < 5 else [[fold] for fold in self.folds]
         scores: list[list[list[float]]] = [[] for _ in gammas]
         for folds in groups:
-            items = list(product(grams, folds, pairs))
-            paths = iter(for_each(path, items, grams[0], self.task.problem_rows, model.solver_))
+            items = list(product(grams, folds, pairs.tolist()))
+            found = iter(for_each(path, items, grams[0], task.problem_rows, model.solver_, n_Cs))
             for (number, gamma), fold in product(enumerate(gammas), folds):
-                fits = zip(self.Cs, zip(*[next(paths) for _ in pairs], strict=True), strict=True)
-                scores[number].append([self._score(fold, gamma, *fit) for fit in fits])
+                paths = [next(found) for _ in pairs]
+                violations = np.array([path.certificates.violation for path in paths])
+                self.unconverged += int((violations > model.tol).any(axis=0).sum())
+                scores[number].append(
+                    self._by_scorer(self.scorer, fold, paths, gamma)
+                    if self.scorer
+                    else self._accuracies(fold, paths, sources[number])
+                )
         return np.array(scores)
 
-    def _path(
-        self, gram: Gram, fold: Fold, pair: Array, fitter: Fitter
-    ) -> Iterator[tuple[Solution, Array]]:
-        """For each C, one binary problem's solution and its held-out decision values."""
-        rows, signs = fold.split(*pair)
-        held_out, weights = np.zeros(len(fold.test)), fold.weights[rows]
-        if constant := one_sided(signs):
-            yield from [(constant, held_out + constant.certificate.intercept)] * len(self.Cs)
-            return
-        last, last_C, coef = None, 0.0, np.zeros(len(rows))
-        for C in self.Cs:
-            problem = Problem(gram, rows, signs, C * weights)
-            if gram.definite is False:  # another start could lead to another KKT point
-                held_out, coef = 0 * held_out, 0 * coef
-            elif last:
-                factor = problem.continue_from(last, coef, C / last_C)
-                held_out, coef = factor * held_out, np.asarray(problem.start)
-            start = coef
-            coef, solution = fitter.solve(problem)
-            moved = (coef != start).nonzero()[0]
-            if len(moved):
-                change = coef[moved] - start[moved]
-                held_out = held_out + gram.sums(fold.test, rows[moved], change, np.float64)
-            yield solution, held_out + solution.certificate.intercept
-            last, last_C = problem, C
+    def _accuracies(self, fold: Fold, paths: list[Path], gram: Gram) -> list[float]:
+        model, y, weights = self._judged_on(fold)
+        joined = Path(*map(np.concatenate, zip(*paths, strict=True)))
+        # Each path's rows come in this order, and it keeps a pair's columns close together.
+        columns = np.flatnonzero(np.bincount(joined.rows))
+        if model._pairs[-1, 1] > 0:  # one-vs-one, of more than two classes
+            columns = columns[np.argsort(self.task.codes[columns], kind="stable")]
+        places = np.empty(len(self.task.codes), np.int64)
+        places[columns] = np.arange(len(columns))
+        matrix = joined.coef, places[joined.rows], np.append(0, joined.sizes.cumsum())
+        decisions = gram.several_sums(fold.test, columns, matrix)
+        decisions += joined.certificates.intercept[:, None]
+        by_C = decisions.reshape(len(paths), len(self.Cs), -1).transpose(1, 2, 0)
+        return [weights @ (model.labels_from(values) == y) / weights.sum() for values in by_C]
 
-    def _score(self, fold: Fold, gamma: float, C: float, fit: Any) -> float:
-        task, model = self.task, copy(self.model)
-        solutions, decisions = zip(*fit, strict=True)
-        self.unconverged += any(one.certificate.violation > model.tol for one in solutions)
-        model._present = fold.present
-        y, weights = model.classes_[task.codes[fold.test]], task.sample_weight[fold.test]
-        if self.scorer is None:
-            return weights @ (model.labels_from(np.transpose(decisions)) == y) / weights.sum()
-        model.C, model.gamma, model.gamma_ = C, gamma, gamma
-        model._kernel = (model.kernel, gamma, *model._kernel[2:])
-        model._conclude(task, list(solutions))
+    def _by_scorer(self, scorer: Any, fold: Fold, paths: list[Path], gamma: float) -> list[float]:
+        model, y, weights = self._judged_on(fold)
         # As in GridSearchCV, a function that takes no weights scores without them.
-        takes_weights = (
-            not isfunction(self.scorer) or "sample_weight" in signature(self.scorer).parameters
-        )
+        takes_weights = not isfunction(scorer) or "sample_weight" in signature(scorer).parameters
         weighting = {"sample_weight": weights} if takes_weights and (weights != 1).any() else {}
-        return self.scorer(model, inputs.take(task.X, fold.test), y, **weighting)
+        model.gamma = model.gamma_ = gamma
+        model._kernel = (model.kernel, gamma, *model._kernel[2:])
+        scores, X = [], inputs.take(self.task.X, fold.test)
+        for number, C in enumerate(self.Cs):
+            fitted, bounds = copy(model), C * fold.weights
+            fitted.C = C
+            fitted._conclude(self.task, [path.solution(number, bounds) for path in paths])
+            scores.append(scorer(fitted, X, y, **weighting))
+        return scores
+
+    def _judged_on(self, fold: Fold) -> tuple[Any, Array, Array]:
+        """A model that knows the fold's classes, and the held-out rows' labels and weights."""
+        task, model = self.task, copy(self.model)
+        model._present = fold.present
+        return model, model.classes_[task.codes[fold.test]], task.sample_weight[fold.test]

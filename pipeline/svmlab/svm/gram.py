@@ -68,6 +68,14 @@ class Gram(ABC):
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         """K[rows, columns] @ weights. One array as both rows and columns may halve the work."""
 
+    def several_sums(self, rows: Array, columns: Array, weights: products.Weights) -> Array:
+        """`weights @ K[columns, rows]` in float64."""
+        values, columns, starts = weights[0], columns[weights[1]], weights[2]
+        parts = map(slice, starts, starts[1:])
+        return np.array(
+            [self.sums(rows, columns[part], values[part], np.float64) for part in parts]
+        )
+
     def shifts(self) -> Array:
         """By how much `sums` exceed those of `block`, for each unit of a row's weight."""
         return np.zeros(len(self.size))
@@ -103,6 +111,9 @@ class KernelGram(Gram):
         one_row = weights, np.arange(len(weights)), np.array([0, len(weights)])
         return self._products(rows, columns, dtype, weights=one_row, half=rows is columns)[0]
 
+    def several_sums(self, rows: Array, columns: Array, weights: products.Weights) -> Array:
+        return self._products(rows, columns, np.float64, weights=weights)
+
 
 class LinearGram(KernelGram):
     """The linear kernel, whose sums go through w = X'weights.
@@ -117,6 +128,8 @@ class LinearGram(KernelGram):
 
     def sums(self, rows: Array, columns: Array, weights: Array, dtype: type) -> Array:
         return project(self.data, rows, combine(self.data, columns, weights)[None])[0]
+
+    several_sums = Gram.several_sums
 
     def shifts(self) -> Array:
         if self.data.is_sparse:

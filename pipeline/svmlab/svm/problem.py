@@ -11,6 +11,7 @@ rows, signs and bounds.
 import numpy as np
 
 from svmlab.svm.certificate import Referee
+from svmlab.svm.compute.compiling import compiled
 from svmlab.svm.compute.rows import Array
 from svmlab.svm.gram import Gram
 
@@ -58,13 +59,11 @@ class Problem:
         dust = 1e-13 * np.minimum(a.max(), self.limits)
         return self.signs * np.where(a > self.limits - dust, self.limits, np.where(a > dust, a, 0))
 
-    def continue_from(self, other: "Problem", coef: Array, ratio: float) -> float:
-        """Start from the solution for bounds `ratio` times smaller. Returns its factor."""
-        scalable = not self.capped and (abs(coef) == other.bounds).any()
-        factor = ratio if scalable else 1.0
+    def continue_from(self, other: "Problem", coef: Array, ratio: float) -> None:
+        """Start from the solution for bounds `ratio` times smaller. Its scores scale with it."""
+        factor = 1.0 if self.capped else growth(coef, other.bounds, ratio)
         self.start = self.feasible(factor * coef)
         self.referee.resume(other.referee, factor, self.start)
-        return factor
 
     def check_separable(self, coef: Array) -> None:
         """Under a hard margin, multipliers that grow to their limits show that there is none."""
@@ -73,3 +72,12 @@ class Problem:
                 "C=inf asks for a hard margin, but the classes are not separable with this kernel "
                 "(or by too little for float64). Use a finite C."
             )
+
+
+@compiled(brief=True)
+def growth(coef: Array, bounds: Array, ratio: float) -> float:
+    """When the bounds grow, scaling keeps bounded rows in place, and not scaling the free ones."""
+    n_bounded = n_support = 0
+    for i in range(len(coef)):
+        n_bounded, n_support = n_bounded + (abs(coef[i]) == bounds[i]), n_support + (coef[i] != 0)
+    return ratio if n_bounded > 0.2 * n_support else 1.0

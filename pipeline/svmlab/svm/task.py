@@ -72,10 +72,16 @@ class Task:
             and self.problem_rows <= 320
             and n_rows <= 2000
             and 8 * n_rows**2 < model.cache_size * 2**20
-            and model.solver_ in ("smo", "linear")
-            and (model.max_iter, model.max_time) == (-1, None)
             and self.weights.all()
-            and model.C * self.weights.max() * self.gram.largest**2 < RESOLVABLE
+            and self.is_plain(self.gram, model.C * self.weights.max())
+        )
+
+    def is_plain(self, gram: Gram, largest_bound: float) -> bool:
+        """Whether no setting or limit needs watching, so that `solvers.small` will do."""
+        return (
+            self.model.solver_ in ("smo", "linear")
+            and (self.model.max_iter, self.model.max_time) == (-1, None)
+            and largest_bound * gram.largest**2 < RESOLVABLE
         )
 
     def _threads(self) -> int:

@@ -35,7 +35,7 @@ def _exercise(solver: str, linear: bool, is_sparse: bool, many_classes: bool) ->
         SVC(kernel=kernel, max_iter=2).fit(X.repeat(5, axis=0), y.repeat(5))
     if linear and is_sparse:
         SVC(kernel=kernel, max_iter=1).fit(sparse.eye_array(4, 10_000, format="csr"), y[:4])
-    pivoting.improve(np.eye(1), np.zeros((4, 1)), 0)
+    pivoting.improve(np.eye(1), np.zeros((4, 1)), 0.0)
     working_set.live_rows(np.zeros((4, 1)), 0.0, 0.0)
     first = np.arange(1)
     for K in np.ones((1, 1), np.float32), np.ones((1, 1)):

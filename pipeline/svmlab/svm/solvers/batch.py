@@ -1,15 +1,14 @@
-"""SMO on many small problems in one compiled call. One by one, Python would take the longest."""
+"""All of a classifier's small problems in one compiled call."""
 
 import numpy as np
 
-from svmlab.svm.certificate import Certificate, judge
+from svmlab.svm.certificate import Certificate
 from svmlab.svm.compute import stored
 from svmlab.svm.compute.compiling import compiled
 from svmlab.svm.compute.rows import Array
 from svmlab.svm.multiclass import REST
 from svmlab.svm.solution import Solution
-from svmlab.svm.solvers.steps import pairs
-from svmlab.svm.solvers.steps.working_set import GRADIENT, LOWER, UPPER
+from svmlab.svm.solvers import small
 
 _MOST_POINTS = 20
 
@@ -17,7 +16,7 @@ _MOST_POINTS = 20
 def solve(
     K: Array, shifts: Array, spread: Array, codes: Array, bounds: Array, pairings: Array, tol: float
 ) -> list[Solution | None]:
-    """Each problem's solution, or None where it takes more than plain pair steps.
+    """Each problem's solution, or None where `small` did not reach it.
 
     K is the whole matrix, and `shifts` is as `Gram.shifts` gives it.
     """
@@ -49,41 +48,25 @@ def _solve(
 ) -> None:
     codes, bounds, pairings = problems
     support_rows, support_coef, ends, figures, history, lengths = results
-    members, numbers = np.empty(len(codes), np.int64), np.arange(len(codes))
+    members, signs = np.empty(len(codes), np.int64), np.empty(len(codes))
+    one = np.ones(1)
     for p in range(len(pairings)):
         positive, negative, count = pairings[p, 0], pairings[p, 1], 0
         for i in range(len(codes)):
-            members[count] = i
+            members[count], signs[count] = i, 1 if codes[i] == positive else -1
             count += (codes[i] == positive) | (codes[i] == negative) | (negative == REST)
-        rows, state = members[:count], np.zeros((4, count))
-        coef, signs, own_bounds, own_spread = (
-            state[0],
-            state[GRADIENT],
-            np.empty(count),
-            np.empty(count),
-        )
-        for k in range(count):
-            signs[k] = 1 if codes[rows[k]] == positive else -1
-            own_bounds[k], own_spread[k] = bounds[rows[k]], spread[rows[k]]
-            state[UPPER if signs[k] > 0 else LOWER, k] = signs[k] * own_bounds[k]
-        block = np.zeros((count, (count + 7) // 8 * 8))
+        rows, block = members[:count], np.zeros((count, (count + 7) // 8 * 8))
         stored.copy_block(K, rows, rows, block)
-        moved, change, steps, _, _, trail = pairs.optimise(
-            block, state, numbers[:count], 0.8 * tol, 50 * count + 1000
+        support, coef, _, certificate, steps, trail = small.solve(
+            block, rows, signs[:count], (bounds, spread, shifts), one, tol
         )
 
-        scores = stored.weighted_sums(block, moved, numbers[:count], change)
-        exact = np.zeros(count)
-        objective, gap, violation, intercept, noise, _ = judge(
-            coef, signs, own_bounds, scores, exact, own_spread, np.nan
-        )
-        for k in range(len(moved)):
-            support_rows[ends[p] + k], support_coef[ends[p] + k] = rows[moved[k]], change[k]
-            intercept -= change[k] * shifts[rows[moved[k]]]
-        ends[p + 1], lengths[p] = ends[p] + len(moved), min(len(trail) + 2, _MOST_POINTS)
-        for k, figure in enumerate((objective, gap, violation, intercept, noise)):
-            figures[p, k] = figure
+        for k in range(len(support)):
+            support_rows[ends[p] + k], support_coef[ends[p] + k] = support[k], coef[k]
+        ends[p + 1], lengths[p] = ends[p] + len(support), min(len(trail) + 2, _MOST_POINTS)
+        for k in range(small.N_FIGURES):
+            figures[p, k] = certificate[0, k]
         history[p, 0, 2] = 2  # the violation at the start
         for point in range(1, lengths[p]):
-            for k, last in enumerate((np.float64(steps), objective, violation)):
+            for k, last in enumerate((np.float64(steps), certificate[0, 0], certificate[0, 2])):
                 history[p, point, k] = trail[point - 1, k] if point < lengths[p] - 1 else last

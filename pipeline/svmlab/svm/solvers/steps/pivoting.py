@@ -14,23 +14,21 @@ from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 _BETWEEN_CHECKS = 2e9  # cycles
 
 
+@compiled(fastmath=REORDER)
 def improve(K: Array, state: Array, tol: float) -> tuple[float, float]:
     """Move the state's coefficients towards a violation of `tol`. Returns the gain and the work."""
-    typical = np.sort(K.diagonal())[len(K) // 2]
-    return _improve(K, state, typical, float(tol))
-
-
-@compiled(fastmath=REORDER)
-def _improve(K: Array, state: Array, constant: float, tol: float) -> tuple[float, float]:
     coef, gradient, count = state[COEF], state[GRADIENT], len(K)
     U, before, pull = np.empty((count, count)), np.empty(count), np.empty(count)
     members, entering = np.empty(count, np.int64), np.empty(count, np.int64)
-    n = n_entering = np.int64(0)
+    n, n_entering, logarithms, n_positive = np.int64(0), np.int64(0), 0.0, 0
     for i in range(count):
         entering[n_entering] = i
         n_entering += state[LOWER, i] < coef[i] < state[UPPER, i]
+        if K[i, i] > 0:
+            logarithms, n_positive = logarithms + np.log(K[i, i]), n_positive + 1
+    constant = np.exp(logarithms / max(n_positive, 1))  # typical, even beside a few huge rows
     # The free rows' gradients are level at their optimum.
-    gain, work, level = 0.0, 0.0, gradient[entering[0]]
+    gain, work, last_rise, level = 0.0, 0.0, 0.0, gradient[entering[0]]
     while n_entering and work < _BETWEEN_CHECKS:
         n = cholesky.extend(U, members, n, K, constant, entering[:n_entering])
         for i in range(count):
@@ -45,11 +43,12 @@ def _improve(K: Array, state: Array, constant: float, tol: float) -> tuple[float
                 pull[j] += change * K[i, j]
         for i in members[:n]:
             rise += (coef[i] - before[i]) * (gradient[i] - level - pull[i] / 2)
-        if not rise > 0:  # rounding has the upper hand
+        # Rounding has the upper hand. With all rows on bounds, one idle turn may move the level.
+        if not (rise > 0 or (rise == 0 and last_rise > 0)):
             for i in range(count):
                 coef[i] = before[i]
             break
-        gain += rise
+        gain, last_rise = gain + rise, rise
         for j in range(count):
             gradient[j] -= pull[j]
         n = cholesky.close_gaps(U, members, n)
