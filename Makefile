@@ -35,4 +35,5 @@ $(READY): pyproject.toml constraints.txt
 	$(PYTHON) -m venv "$(VENV)"
 	@echo "Installing the pinned dependencies into $(VENV). This takes a few minutes, once."
 	"$(BIN)/python" -m pip install --quiet --constraint constraints.txt --editable ".[$(EXTRAS)]"
+	"$(BIN)/python" -m compileall -q pipeline
 	touch "$@"

@@ -65,14 +65,14 @@ stages:
       - outputs/dvc/search
       - outputs/dvc/fit_custom
       - outputs/dvc/fit_reference
-      - outputs/dvc/compare
+    params: [tol]
     outs: [outputs/dvc/plot]
 
   track:
     desc: Log the run to MLflow, unless it is there already.
     cmd: svmlab stage track
     always_changed: true
-    deps: [outputs/dvc/plot]
+    deps: [outputs/dvc/compare, outputs/dvc/plot]
 
 metrics:
   - outputs/dvc/compare/metrics.json

@@ -59,6 +59,6 @@ def show_plots(settings: Settings, folders: Folders) -> None:
         from svmlab.stages import plot, plots
 
         try:
-            plots.show(plot.figures(folders))
+            plots.show(plot.figures(settings, folders))
         except UserError as error:  # no screen, which is no reason to fail a finished run
             terminal.note(str(error))

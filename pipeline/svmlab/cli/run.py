@@ -21,6 +21,7 @@ from svmlab.cli.overrides import hydra_arguments, is_override
 from svmlab.cli.sweep import plugin
 from svmlab.errors import UserError
 from svmlab.project import Project
+from svmlab.stages import helper
 from svmlab.stages.settings import load_settings
 
 if TYPE_CHECKING:
@@ -31,6 +32,7 @@ def main(arguments: Namespace) -> None:
     project = Project.find()
     words = hydra_arguments(arguments.hydra, project.root, sweep=arguments.multirun)
     with ExitStack() as until_the_end:
+        until_the_end.callback(helper.dismiss)
         command = _Command(project, until_the_end)
         _launch(command, project, [plugin.OVERRIDE, *words])
         if command.fault:

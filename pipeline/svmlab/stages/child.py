@@ -7,7 +7,9 @@ import sys
 import threading
 import time
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any, TypeVar
 
@@ -16,7 +18,8 @@ from svmlab.stages.graph import Report
 T = TypeVar("T")
 
 # A fork starts at once, with the imports and the data in place. It is safe only on Linux.
-_CONTEXT: Any = multiprocessing.get_context("fork" if sys.platform == "linux" else "spawn")
+FORKS = sys.platform == "linux"
+_CONTEXT: Any = multiprocessing.get_context("fork" if FORKS else "spawn")
 
 
 class ChildError(Exception):
@@ -30,25 +33,33 @@ class ChildLost(ChildError):
 def call_in_child(
     function: Callable[..., T], arguments: tuple, limit: float | None, report: Report
 ) -> T:
-    receiver, sender = _CONTEXT.Pipe(duplex=False)
-    child = _CONTEXT.Process(target=_serve, args=(sender, function, arguments), daemon=True)
+    with started(partial(_answer, function, arguments)) as (child, pipe):
+        _wait(pipe, limit, report)
+        try:
+            result = pipe.recv()
+        except EOFError:
+            child.join()
+            raise ChildLost(_ending(child.exitcode)) from None
+    if isinstance(result, ChildError):
+        raise result
+    return result
+
+
+@contextmanager
+def started(work: Callable[[Connection], None]) -> Iterator[tuple[Any, Connection]]:
+    """A process, and our end of the pipe that it is given. It ends with the block, or with us."""
+    ours, theirs = _CONTEXT.Pipe()
+    child = _CONTEXT.Process(target=_serve, args=(work, theirs), daemon=True)
     try:
-        # Python warns of forking beside threads; ours are idle pools, which the child never uses.
-        with sender, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        # Python warns of forking beside threads; ours are idle pools, which a child makes anew.
+        with theirs, warnings.catch_warnings(action="ignore", category=DeprecationWarning):
             child.start()
-        _wait(receiver, limit, report)
-        result = receiver.recv()
-    except EOFError:
-        child.join()
-        raise ChildLost(_ending(child.exitcode)) from None
+        yield child, ours
     finally:
         if child.pid:
             child.kill()
             child.join()
-        receiver.close()
-    if isinstance(result, ChildError):
-        raise result
-    return result
+        ours.close()
 
 
 def _ending(status: int) -> str:
@@ -65,10 +76,14 @@ def _wait(receiver: Connection, limit: float | None, report: Report) -> None:
         report(f"limit {limit:g} s" if limit else "no time limit")
 
 
-def _serve(sender: Connection, function: Callable[..., Any], arguments: tuple) -> None:
+def _serve(work: Callable[[Connection], None], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent answers Ctrl-C, and ends this process
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    work(pipe)
+
+
+def _answer(function: Callable[..., Any], arguments: tuple, pipe: Connection) -> None:
     warnings.simplefilter("ignore")
     try:
         result = function(*arguments)
@@ -76,7 +91,7 @@ def _serve(sender: Connection, function: Callable[..., Any], arguments: tuple) -
         result = ChildLost("ran out of memory")
     except Exception as error:
         result = ChildError(f"failed with {type(error).__name__}: {' '.join(str(error).split())}")
-    sender.send(result)
+    pipe.send(result)
 
 
 def _exit_with_parent() -> None:

@@ -11,8 +11,7 @@ from svmlab.stages.folders import write_json
 from svmlab.stages.graph import Folders, Report
 from svmlab.stages.results import Result
 from svmlab.stages.settings import Settings
-
-BAND = 20  # times tol: two solutions that both meet tol stay this close
+from svmlab.stages.verdict import agreement_band, judge
 
 
 def compare(settings: Settings, inputs: Folders, out: Path, report: Report) -> None:
@@ -20,7 +19,6 @@ def compare(settings: Settings, inputs: Folders, out: Path, report: Report) -> N
     search, validation = Result(inputs["search"]), Result(inputs["cross_validate"])
     metrics = _prefixed("custom", custom) | _prefixed("reference", reference)
     metrics |= validation.facts.get("metrics", {}) | search.facts.get("metrics", {})
-    band = None
     if "metrics" in reference.facts:
         ours, theirs = custom.array("decisions"), reference.array("decisions")
         band = agreement_band(ours, theirs, settings.tol)
@@ -36,40 +34,10 @@ def compare(settings: Settings, inputs: Folders, out: Path, report: Report) -> N
         verdict=verdict,
         reason=reason,
         metrics=metrics,
-        band=None if band is None else band.tolist(),
         notes=[note for r in (search, custom, validation) for note in r.facts.get("notes", [])],
     )
     write_json(out / "metrics.json", {"verdict": verdict, **metrics})
     _write_history(out / "convergence.csv", custom.facts["history"])
-
-
-def agreement_band(ours: np.ndarray, theirs: np.ndarray, tol: float) -> np.ndarray:
-    """By how much decision values may differ, for each binary problem."""
-    mean_square = (np.mean(ours**2, axis=0) + np.mean(theirs**2, axis=0)) / 2
-    return BAND * tol * np.maximum(1, np.sqrt(mean_square))
-
-
-def judge(
-    differences: np.ndarray,
-    band: np.ndarray,
-    our_gaps: np.ndarray,
-    their_gaps: np.ndarray,
-    definite: bool,
-) -> tuple[str, str]:
-    """The verdict and its reason, from the binary problems in which the two sides differ."""
-    largest = differences.max(axis=0)
-    worst = np.argmax(largest / band)
-    found = f"decision values differ by up to {largest[worst]:.2g}, with {band[worst]:.2g} allowed"
-    apart = ~(largest <= band)
-    if not apart.any():
-        return "agree", found
-    if not definite:
-        return "differ", f"{found}; this kernel is indefinite, so there is no single optimum"
-    ours, theirs = our_gaps[apart].max(), their_gaps[apart].max()
-    gaps = f"{found}; the duality gap is {ours:.2g} for svmlab and {theirs:.2g} for scikit-learn"
-    if math.isclose(ours, theirs, rel_tol=0.1, abs_tol=1e-12) or np.isnan([ours, theirs]).any():
-        return "differ", f"{gaps}, too close to tell which is nearer the optimum"
-    return "custom_closer" if ours < theirs else "reference_closer", gaps
 
 
 def _prefixed(side: str, result: Result) -> dict[str, float]:

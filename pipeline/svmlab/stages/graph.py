@@ -24,6 +24,10 @@ class Stage:
     packages: tuple[str, ...] = ()  # the subpackages whose code it runs
     unused: tuple[str, ...] = ()  # the parts of those that it does not
     wanted: Callable[["Settings"], bool] = lambda settings: True
+    meanwhile: str | None = None  # a later stage that may run beside it; neither is timed
+
+    def load(self) -> Callable[..., None]:
+        return resolve_name(f"svmlab.stages.{self.function}")
 
 
 _PROBLEM = ("kernel", "tol", "multiclass", "class_weight", "cache_size")
@@ -67,6 +71,7 @@ STAGES = {
         settings=("cv", "seed", "C", *_PROBLEM, *_EFFORT),
         packages=("data", "svm"),
         wanted=lambda settings: settings.cv > 0,
+        meanwhile="plot",
     ),
     "compare": Stage(
         "Comparing",
@@ -77,7 +82,8 @@ STAGES = {
     "plot": Stage(
         "Plotting",
         "plot:plot",
-        inputs=("prepare", "search", "fit_custom", "fit_reference", "compare"),
+        inputs=("prepare", "search", "fit_custom", "fit_reference"),
+        settings=("tol",),
         packages=("stages/plots", "svm"),
     ),
 }
@@ -88,6 +94,5 @@ def execute(name: str, settings: "Settings", folders: Folders, report: Report) -
     stage = STAGES[name]
     with writing(folders[name]) as out:
         if stage.wanted(settings):
-            function = resolve_name(f"svmlab.stages.{stage.function}")
             inputs = {needed: folders[needed] for needed in stage.inputs}
-            function(settings.only(stage.settings), inputs, out, report)
+            stage.load()(settings.only(stage.settings), inputs, out, report)

@@ -2,34 +2,35 @@
 
 from pathlib import Path
 
-import numpy as np
 from matplotlib.figure import Figure
 
 from svmlab.stages import plots
 from svmlab.stages.graph import Folders, Report
 from svmlab.stages.results import Prepared, Result
 from svmlab.stages.settings import Settings
+from svmlab.stages.verdict import agreement_band
 
 
 def plot(settings: Settings, inputs: Folders, out: Path, report: Report) -> None:
-    plots.save(figures(inputs), out / "plots")
+    plots.save(figures(settings, inputs), out / "plots")
 
 
-def figures(inputs: Folders) -> dict[str, Figure]:
-    prepared, summary = Prepared(inputs["prepare"]), Result(inputs["compare"]).facts
-    compared = summary["band"] is not None
+def figures(settings: Settings, inputs: Folders) -> dict[str, Figure]:
+    custom, reference = Result(inputs["fit_custom"]), Result(inputs["fit_reference"])
+    prepared, title = Prepared(inputs["prepare"]), custom.facts["name"]
+    ours, theirs = _side(custom), _side(reference) if "metrics" in reference.facts else None
     drawn = plots.run_figures(
         *prepared.rows("train"),
         prepared.array(f"y_{prepared.scored_on}"),
-        _side(Result(inputs["fit_custom"])),
-        _side(Result(inputs["fit_reference"])) if compared else None,
+        ours,
+        theirs,
         scored_on="test" if prepared.scored_on == "test" else "training",
-        band=np.array(summary["band"]) if compared else None,
+        band=agreement_band(ours.decisions, theirs.decisions, settings.tol) if theirs else None,
         feature_names=prepared.facts["features"],
-        title=summary["name"],
+        title=title,
     )
     if table := Result(inputs["search"]).facts.get("table"):
-        drawn["search"] = plots.search_figure(table, title=summary["name"])
+        drawn["search"] = plots.search_figure(table, title=title)
     return drawn
 
 

@@ -7,9 +7,9 @@ import numpy as np
 
 from svmlab import data
 from svmlab.errors import UserError
-from svmlab.stages.compare import agreement_band
 from svmlab.stages.graph import Folders
 from svmlab.stages.results import Prepared, Result
+from svmlab.stages.verdict import agreement_band
 from svmlab.tracking import Record
 
 IDENTICAL, CLOSE, DIFFERENT = "identical", "within tolerance", "different"

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from svmlab.stages.compare import agreement_band, judge
+from svmlab.stages.verdict import agreement_band, judge
 
 
 def test_the_band_grows_with_large_decision_values_only():
