@@ -62,10 +62,11 @@ class _Job:
 
     def beside(self, name: str, later: str | None) -> AbstractContextManager[None]:
         """The helper obtains the later stage meanwhile. If it fails, that is tried in its turn."""
-        if not later or not STAGES[name].wanted(self._settings):
-            return nullcontext()
-        if not all(map(self._is_missing, (name, later))) or not helper.is_worthwhile(
-            self._settings.n_jobs
+        if not (
+            later
+            and STAGES[name].wanted(self._settings)
+            and all(map(self._is_missing, (name, later)))
+            and helper.is_worthwhile(self._settings.n_jobs)
         ):
             return nullcontext()
         STAGES[later].load()  # before the fork, so that both sides have its imports
