@@ -70,6 +70,22 @@ def test_small_problems_score_as_they_do_under_a_limit(kernel, multiclass):
     assert_same_search(*searches)
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_hard_margin_can_be_searched_with_any_score():
+    search = SVCCV(Cs=[1, np.inf], gammas=[0.5], scoring="f1").fit(*data(100, flip_y=0))
+    assert np.isfinite(search.cv_results_["mean_test_score"]).all()
+
+
+@pytest.mark.parametrize("max_iter", [-1, 10**9])
+def test_a_leap_in_C_leaves_the_coefficients_feasible(max_iter):
+    def imbalance(model, X, y):
+        return abs(model.dual_coef_.sum()) / abs(model.dual_coef_).sum()
+
+    X, y = data(60, class_sep=4, flip_y=0)
+    search = SVCCV(Cs=[1e-3, 1e10], kernel="linear", scoring=imbalance, max_iter=max_iter)
+    assert search.fit(X, y).best_score_ < 1e-12
+
+
 def test_takes_weights_groups_and_a_precomputed_kernel():
     X, y = data()
     K, weights, groups = (X @ X.T / 8 + 1) ** 2, np.arange(300) % 3 + 0.5, np.arange(300) % 7

@@ -115,9 +115,9 @@ class Search:
         model._kernel = (model.kernel, gamma, *model._kernel[2:])
         scores, X = [], inputs.take(self.task.X, fold.test)
         for number, C in enumerate(self.Cs):
-            fitted, bounds = copy(model), C * fold.weights
+            fitted = copy(model)
             fitted.C = C
-            fitted._conclude(self.task, [path.solution(number, bounds) for path in paths])
+            fitted._conclude(self.task, [path.solution(number, C, fold.weights) for path in paths])
             scores.append(scorer(fitted, X, y, **weighting))
         return scores
 

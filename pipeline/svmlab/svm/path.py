@@ -32,10 +32,11 @@ class Path(NamedTuple):
         """A `Certificate` with an array for each figure."""
         return Certificate(*self.figures.T)
 
-    def solution(self, number: int, bounds: Array) -> Solution:
+    def solution(self, number: int, C: float, weights: Array) -> Solution:
         first = self.sizes[:number].sum()
         rows, coef = (a[first : first + self.sizes[number]] for a in (self.rows, self.coef))
-        return Solution(rows, coef, abs(coef) >= bounds[rows], Certificate(*self.figures[number]))
+        bounded = abs(coef) >= C * weights[rows]
+        return Solution(rows, coef, bounded, Certificate(*self.figures[number]))
 
 
 class Tracer:

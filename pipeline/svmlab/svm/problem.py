@@ -62,8 +62,10 @@ class Problem:
     def continue_from(self, other: "Problem", coef: Array, ratio: float) -> None:
         """Start from the solution for bounds `ratio` times smaller. Its scores scale with it."""
         factor = 1.0 if self.capped else growth(coef, other.bounds, ratio)
-        self.start = self.feasible(factor * coef)
-        self.referee.resume(other.referee, factor, self.start)
+        self.start = self.feasible(scaled := factor * coef)
+        # The referee must hear of any repair. A rounding of the bounds is none.
+        unmoved = abs(self.start - scaled) <= 1e-15 * abs(scaled)
+        self.referee.resume(other.referee, factor, np.where(unmoved, self.start, scaled))
 
     def check_separable(self, coef: Array) -> None:
         """Under a hard margin, multipliers that grow to their limits show that there is none."""
@@ -80,4 +82,5 @@ def growth(coef: Array, bounds: Array, ratio: float) -> float:
     n_bounded = n_support = 0
     for i in range(len(coef)):
         n_bounded, n_support = n_bounded + (abs(coef[i]) == bounds[i]), n_support + (coef[i] != 0)
-    return ratio if n_bounded > 0.2 * n_support else 1.0
+    # A leap could overshoot so far that its rounding stays in the coefficients' sum.
+    return ratio if n_bounded > 0.2 * n_support and ratio <= 1000 else 1.0

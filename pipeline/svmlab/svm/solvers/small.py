@@ -11,6 +11,7 @@ from svmlab.svm.solvers.steps import pairs, pivoting
 from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 
 N_FIGURES = len(Certificate._fields)
+VIOLATION, INTERCEPT = map(Certificate._fields.index, ("violation", "intercept"))
 _ROUNDS = 6  # what is not solved by then needs the care that `smo` takes
 
 
@@ -62,7 +63,7 @@ def solve(
             if taken:
                 scores = stored.weighted_sums(K, support[first:end], numbers, values[first:end])
             certificate = judge(coef, signs, bounds, scores, exact, spread, np.nan)[:5]
-            violation = certificate[2]
+            violation = certificate[VIOLATION]
             if violation <= tol:
                 break
 
@@ -70,6 +71,6 @@ def solve(
             figures[c, k] = figure
         for k in range(first, end):
             support[k] = rows[support[k]]
-            figures[c, 3] -= values[k] * shifts[support[k]]
+            figures[c, INTERCEPT] -= values[k] * shifts[support[k]]
         sizes[c] = end - first
     return support[:end], values[:end], sizes, figures, steps, trail
