@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -45,6 +47,11 @@ def test_an_interrupt_ends_its_work(helper_pid):
     with pytest.raises(KeyboardInterrupt), helper.doing(partial(time.sleep, 600)):
         raise KeyboardInterrupt
     assert not psutil.pid_exists(first)
+
+
+def test_it_ends_quietly_with_a_program_that_never_dismisses_it():
+    code = "from svmlab.stages import helper, cache\nwith helper.doing(int): pass"
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True).stderr == b""
 
 
 def test_its_plots_are_those_of_a_run_without_it(workspace):

@@ -3,6 +3,7 @@
 One serves all of a command's jobs: after each fork, both sides pay for every page they write to.
 """
 
+import atexit
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cache
@@ -35,6 +36,7 @@ def doing(work: Callable[[], object]) -> Iterator[None]:
             dismiss()
 
 
+@atexit.register
 def dismiss() -> None:
     _pipe.cache_clear()
     _lifetime.close()
