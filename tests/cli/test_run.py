@@ -99,6 +99,15 @@ def test_another_solver_shares_the_data_and_the_reference(place, first):
     assert place.run(SMALL, "C=10", "solver=cvxopt")["reused"] == ["prepare", "fit_reference"]
 
 
+def test_what_followed_from_a_result_is_not_reused_once_that_is_recomputed(workspace):
+    first = workspace.run(SMALL)
+    forced = workspace.run(SMALL, "reference=none", "force=true")
+    again = workspace.run(SMALL)
+    assert again["reused"] == ["prepare", "fit_custom", "fit_reference"]
+    times = [record["metrics"]["custom/fit_seconds"] for record in (first, forced, again)]
+    assert times[0] != times[1] == times[2]
+
+
 def test_a_damaged_result_is_computed_again(workspace):
     workspace.run(SMALL, "reference=none")
     (rows,) = workspace.root.glob("outputs/cache/prepare/*/X_train.npy")

@@ -6,13 +6,14 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
-from svmlab.stages.folders import writing
+from svmlab.stages.folders import MANIFEST, read_json, write_json, writing
 
 if TYPE_CHECKING:
     from svmlab.stages.settings import Settings
 
 Folders = Mapping[str, Path]  # results, by the name of their stage
 Report = Callable[[str], None]  # takes a few words on how far a long step has come
+_INPUTS = "inputs.json"
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,14 @@ def execute(name: str, settings: "Settings", folders: Folders, report: Report) -
         if stage.wanted(settings):
             inputs = {needed: folders[needed] for needed in stage.inputs}
             stage.load()(settings.only(stage.settings), inputs, out, report)
+            write_json(out / _INPUTS, _input_hashes(name, folders))
+
+
+def follows_from_inputs(name: str, folders: Folders) -> bool:
+    """Under a time limit, an input that was computed again can differ despite its fingerprint."""
+    return read_json(folders[name] / _INPUTS) == _input_hashes(name, folders)
+
+
+def _input_hashes(name: str, folders: Folders) -> list[str | None]:
+    manifests = (read_json(folders[needed] / MANIFEST) for needed in STAGES[name].inputs)
+    return [manifest["files"].get("facts.json") for manifest in manifests]
