@@ -26,6 +26,7 @@ class Job:
     fingerprint: str
     # The rest is known once it has ended.
     metrics: Mapping[str, float] = field(default_factory=dict)
+    params: Mapping[str, str] = field(default_factory=dict)
     verdict: str = ""
     reason: str = ""
     solver: str | None = None
@@ -41,7 +42,7 @@ class Job:
             record[k] for k in ("verdict", "reason", "solver")
         )
         self.converged, self.reused = record["converged"], "fit_custom" in record["reused"]
-        self.notes = record["notes"]
+        self.notes, self.params = record["notes"], record["params"]
 
     @property
     def name(self) -> str:

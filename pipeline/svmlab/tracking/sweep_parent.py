@@ -22,12 +22,12 @@ _NOTE_LIMIT = 7800  # MLflow cuts a tag at 8,000 characters
 
 
 class Parent:
-    """A sweep is known by its first jobs' names and fingerprints, so a change makes a new one."""
+    """A sweep is known by its `study` and its first jobs, so any change makes a new one."""
 
-    def __init__(self, outputs: Path, jobs: Sequence[Job], started: float) -> None:
+    def __init__(self, outputs: Path, jobs: Sequence[Job], study: str, started: float) -> None:
         self._store, self._started = Store(outputs), started
         self._experiment = self._store.experiment_id(jobs[0].settings.tracking.experiment)
-        self._key = digest(sorted((job.name, job.fingerprint) for job in jobs))[:32]
+        self._key = digest(sorted((job.name, job.fingerprint) for job in jobs), study)[:32]
         self._name = _title(jobs)
         self._forced = any(job.settings.force for job in jobs)
         self._children: dict[str, list[Run]] = {}
@@ -137,7 +137,7 @@ def _recall(job: Job, child: Run) -> None:
     job.metrics = {k: v for k, v in child.data.metrics.items() if not k.startswith("convergence/")}
     job.verdict, job.reason = tags["verdict"], tags["verdict_reason"]
     job.solver, job.converged = tags["solver_used"], tags["converged"] == "true"
-    job.notes = tags.get("notes", "").splitlines()
+    job.notes, job.params = tags.get("notes", "").splitlines(), child.data.params
     job.reused, job.run_id = True, child.info.run_id
 
 

@@ -189,6 +189,7 @@ def test_the_jobs_notes_are_printed_once_and_again_in_a_repeat(workspace):
     for _ in range(2):
         outcome = workspace.svmlab(*command, "seed=0,1")
         assert outcome.out.count("Note:    every job: The best C, 1, is on the grid's edge") == 1
+        assert "Search:  C=1 kernel.gamma=1, in the job seed=0" in outcome.out
 
 
 def test_another_sweeper_gets_each_score_and_one_parent(workspace, sweeps, tmp_path):
@@ -197,7 +198,7 @@ def test_another_sweeper_gets_each_score_and_one_parent(workspace, sweeps, tmp_p
     plugin.write_text(CLIMBER)
     sweeper = workspace.root / "conf" / "hydra" / "sweeper" / "climber.yaml"
     sweeper.parent.mkdir(parents=True)
-    sweeper.write_text("_target_: hydra_plugins.climber.Climber\n")
+    sweeper.write_text("_target_: hydra_plugins.climber.Climber\nCs: [inf, 1]\n")
     command = ("svmlab", "run", "-m", *QUICK, "kernel=linear", "hydra/sweeper=climber")
     paths = os.pathsep.join([str(tmp_path), *sys.path])
     outcome = workspace.shell(*command, env={"PYTHONPATH": paths}, check=False)
@@ -206,16 +207,29 @@ def test_another_sweeper_gets_each_score_and_one_parent(workspace, sweeps, tmp_p
     seen = json.loads(re.search("Scores: (.*)", outcome.out)[1])
     assert seen == [0, logged.children["C=1"].data.metrics[SCORE]]
 
+    # Two other studies, which start with the same trial. The first of them is repeated.
+    for values in "[1,2]", "[1,2]", "[1,3]":
+        workspace.shell(*command, f"hydra.sweeper.Cs={values}", env={"PYTHONPATH": paths})
+    assert [set(sweep.children) for sweep in sweeps(workspace.client)[:-1]] == [
+        {"C=1", "C=3"},
+        {"C=1", "C=2"},
+    ]
+
 
 CLIMBER = """
 from hydra.core.plugins import Plugins
 from hydra.plugins.sweeper import Sweeper
 
 class Climber(Sweeper):
+    def __init__(self, Cs):
+        self.Cs = Cs
+
     def setup(self, **context):
+        self.folder = context["config"].hydra.sweep.dir
         self.trials = Plugins.instance().instantiate_launcher(**context)
 
     def sweep(self, arguments):
-        batches = [[[*arguments, f"C={C}"]] for C in ("inf", 1)]
+        batches = [[[*arguments, f"C={C}"]] for C in self.Cs]
         print("Scores:", [self.trials.launch(b, n)[0].return_value for n, b in enumerate(batches)])
+        open(f"{self.folder}/best.yaml", "w").close()
 """

@@ -9,12 +9,12 @@ from typing import Any
 
 from hydra.core.plugins import Plugins
 from hydra.types import HydraContext
-from omegaconf import DictConfig
+from omegaconf import DictConfig, OmegaConf
 
 from svmlab import data
 from svmlab.cli import terminal
 from svmlab.cli.sweep import summary
-from svmlab.cli.sweep.composer import Composer
+from svmlab.cli.sweep.composer import Composer, typed_overrides
 from svmlab.cli.sweep.dispatch import Dispatcher, Overrides
 from svmlab.cli.sweep.plan import plan
 from svmlab.cli.sweep.worker import Mailbox, Worker
@@ -59,9 +59,10 @@ class Sweep:
         unseen = [key for key in dict.fromkeys(map(tuple, batch)) if key not in self._jobs]
         jobs = [plan(key, self._config, self._composer, self._project) for key in unseen]
         self._jobs |= {job.overrides: job for job in jobs}
+        self._folder.mkdir(parents=True, exist_ok=True)  # sweepers count on the launcher for that
         with self._carrying_on():
             if not self._parent and not self._store_fault:
-                self._parent = Parent(self._project.outputs, jobs, self._started)
+                self._parent = Parent(self._project.outputs, jobs, self._study(), self._started)
                 self._until_the_end.enter_context(self._parent.held(terminal.note))
             if self._parent:
                 self._parent.admit(jobs)
@@ -90,6 +91,13 @@ class Sweep:
             raise self._store_fault
         if failed := sum(bool(job.failure) for job in jobs):
             raise UserError(f"{failed} of {len(jobs)} jobs failed; the reasons are above.")
+
+    def _study(self) -> str:
+        """What decides an optimiser's later batches. A grid has only the one."""
+        hydra = self._config.hydra
+        if hydra.sweeper._target_.endswith(".BasicSweeper"):
+            return ""
+        return repr((OmegaConf.to_container(hydra.sweeper), sorted(typed_overrides(hydra))))
 
     def _receive(self, overrides: Overrides, news: dict[str, str]) -> None:
         job = self._jobs[overrides]

@@ -36,10 +36,12 @@ def report(jobs: Sequence[Job], flags: Sequence[str], folder: Path) -> Ranking:
     lines = [*_table(standings), "", *_warnings(jobs)]
     if best:
         lines += [f"Best:    {best.name}, cross-validated accuracy {_score(best)}"]
+        if (winner := best.finished[0]).settings.search.name != "none":
+            chosen = [f"{k}={v}" for k, v in winner.params.items() if k in ("C", "kernel.gamma")]
+            lines += [f"Search:  {' '.join(sorted(chosen))}, in the job {winner.name}"]
         lines += [f"Rerun:   {rerun}"]
     ranking = Ranking(jobs, best, rerun, "\n".join(lines))
     terminal.say(f"\n{ranking.text}")
-    folder.mkdir(parents=True, exist_ok=True)
     (folder / "ranking.txt").write_text(f"{ranking.text}\n", encoding="utf-8")
     write_csv(jobs, folder / "jobs.csv")
     terminal.say(f"Results: {terminal.shortest(folder)}")
