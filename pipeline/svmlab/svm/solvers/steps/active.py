@@ -27,6 +27,7 @@ class Step(NamedTuple):
     iterations: int
     gain: float  # of the objective
     work: float  # in cycles
+    n_moved: int = 0
     trail: Array | None = None  # iterations, gain and violation on the way, if all rows took part
 
 
@@ -109,7 +110,13 @@ class ActiveSet:
         self.state[GRADIENT] -= pull
         self._survey()
         work = (work + steps * (len(chosen) + 150)) * block.itemsize / 4
-        return Step(steps if len(moved) else 0, gain, work, None if self._whole is None else trail)
+        return Step(
+            steps if len(moved) else 0,
+            gain,
+            work,
+            len(moved),
+            None if self._whole is None else trail,
+        )
 
     def move(self, chosen: Array, coef: Array, follow: bool) -> None:
         """Set these rows' coefficients, and let the gradient follow them in float64."""

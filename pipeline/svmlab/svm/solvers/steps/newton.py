@@ -21,7 +21,9 @@ class Newton:
         self._steps, self._work = 0, 0.0
 
     def after_pairs(self, step: Step, active: ActiveSet) -> None:
-        self._steps, self._work = self._steps + step.iterations, self._work + step.work
+        # A couple of steps for each row that moves are no sign of crawling.
+        self._steps += max(step.iterations - 2 * step.n_moved, 0)
+        self._work += step.work
         self._pair_rate, n_free = step.gain / step.work, active.n_free
         # A step on part of the free rows seldom pays, unless it has just done so.
         doubtful = n_free > _MOST_ROWS and self._patience >= 1
