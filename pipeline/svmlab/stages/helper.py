@@ -15,7 +15,7 @@ _lifetime = ExitStack()
 
 
 def is_worthwhile(n_jobs: int | None) -> bool:
-    from svmlab.svm import thread_count  # slow to import, and a run that reuses all does without
+    from svmlab.svm.threads import thread_count  # slow, and a run that reuses all does without
 
     return FORKS and thread_count(n_jobs) > 1
 

@@ -6,7 +6,6 @@ from svmlab.svm.inputs import resolve_gamma, row_weights
 from svmlab.svm.kernels import KERNELS
 from svmlab.svm.search import SVCCV
 from svmlab.svm.solvers import SOLVERS
-from svmlab.svm.threads import thread_count
 from svmlab.svm.warming import warm_up
 
 __all__ = [
@@ -18,7 +17,6 @@ __all__ = [
     "adopt",
     "resolve_gamma",
     "row_weights",
-    "thread_count",
     "warm_up",
     "watching",
 ]

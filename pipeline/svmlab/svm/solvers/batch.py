@@ -66,7 +66,8 @@ def _solve(
         ends[p + 1], lengths[p] = ends[p] + len(support), min(len(trail) + 2, _MOST_POINTS)
         for k in range(small.N_FIGURES):
             figures[p, k] = certificate[0, k]
+        objective, violation = figures[p, small.OBJECTIVE], figures[p, small.VIOLATION]
         history[p, 0, 2] = 2  # the violation at the start
         for point in range(1, lengths[p]):
-            for k, last in enumerate((np.float64(steps), certificate[0, 0], certificate[0, 2])):
+            for k, last in enumerate((np.float64(steps), objective, violation)):
                 history[p, point, k] = trail[point - 1, k] if point < lengths[p] - 1 else last

@@ -11,7 +11,9 @@ from svmlab.svm.solvers.steps import pairs, pivoting
 from svmlab.svm.solvers.steps.working_set import COEF, GRADIENT, LOWER, UPPER
 
 N_FIGURES = len(Certificate._fields)
-VIOLATION, INTERCEPT = map(Certificate._fields.index, ("violation", "intercept"))
+OBJECTIVE, VIOLATION, INTERCEPT = map(
+    Certificate._fields.index, ("objective", "violation", "intercept")
+)
 _ROUNDS = 6  # what is not solved by then needs the care that `smo` takes
 
 
